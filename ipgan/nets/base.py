@@ -1,0 +1,85 @@
+"""The interface that every preset offers to the pipeline and the trainer."""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from ..alignment import Frame
+
+Content = dict[str, Tensor]
+"""What the encoder found in a batch of crops. The keys belong to the preset, but for two
+optional ones: "face" [B], a logit that the crop holds an upright face, and "matte" [B, 1, h, w],
+a logit that a pixel belongs to the person."""
+
+Finish = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+"""Turns warped layers [B, C, H, W] and `inside` [B, 1, H, W] (how far within the usable part of
+the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]."""
+
+
+def seeded(seed: int, purpose: str) -> torch.Generator:
+    """A CPU generator for any integer, however large or negative; `purpose` parts the streams."""
+    digest = hashlib.sha256(f"{purpose}:{seed:x}".encode()).digest()
+    return torch.Generator().manual_seed(int.from_bytes(digest[:7], "big"))
+
+
+class Model(nn.Module, ABC):
+    """An encoder, a style-conditioned decoder, a style encoder and a warp controller.
+
+    Images are [B, 3, S, S] in [-1, 1], cut to `frame`. Points are [B, K, 2] as (x, y) in [-1, 1].
+    """
+
+    preset: ClassVar[str]
+    config_type: ClassVar[type[Any]]
+    """A frozen dataclass of JSON values with a default for each; the constructor takes one."""
+
+    config: Any
+    frame: Frame
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        """The named styles; the first is the default."""
+        return ()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def encode(self, photos: Tensor) -> Content:
+        """Everything that does not depend on the style."""
+
+    @abstractmethod
+    def decode(self, content: Content, codes: Tensor) -> Tensor:
+        """Paint in the styles `codes` [B, D]: layers [B, C, S, S], the first three being RGB."""
+
+    @abstractmethod
+    def encode_style(self, images: Tensor) -> Tensor:
+        """The style codes [B, D] of reference pictures."""
+
+    @abstractmethod
+    def style_code(self, style: str | int) -> Tensor:
+        """The code [1, D] of any integer seed, or of a name in `styles`."""
+
+    @abstractmethod
+    def control(
+        self, content: Content, noise: float = 0.0, seed: int = 0, features: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Control points and their displacements at α = 1.
+
+        `noise` in [0, 1] perturbs the controller's input, from `seed`. `features` [B, 5] turns
+        `settings.FEATURES` down or up; a preset whose points have no fixed meaning raises
+        `IpganError` unless they are all zero.
+        """
+
+    def medium(self, codes: Tensor, size: int) -> tuple[Finish, Tensor | None]:
+        """What is laid on after the warp, at `size` pixels: the finish, and the style's backdrop.
+
+        A preset with no matte paints the whole frame, and so has no backdrop.
+        """
+        return lambda layers, _inside: (layers[:, :3], torch.ones_like(layers[:, :1])), None
