@@ -1,0 +1,1 @@
+"""Builds and measures the weights. Installed, this package is `ipgan.train`."""

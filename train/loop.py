@@ -1,0 +1,154 @@
+"""Training from the first step to the last, or to wherever it is stopped."""
+
+from __future__ import annotations
+
+import json
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+
+from ipgan.checkpoints import load_model, save_model
+from ipgan.errors import IpganError
+
+from .monitor import Monitor
+from .objective import Objective
+from .options import Options
+from .run import Run
+from .trainer import Trainer, reseed
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a run's result. A run resumes only under the recipe that it began with."""
+
+    objective: type[Objective]
+    options: Options
+    data: Path
+    seed: int = 0
+    precision: str = "fp32"
+    init: str | None = None
+
+
+@dataclass(frozen=True)
+class Pace:
+    """What may differ each time a run is started. Intervals are in steps."""
+
+    log_every: int = 50
+    sample_every: int = 1000
+    checkpoint_every: int = 1000
+    minutes: float = float("inf")
+    workers: int = 0
+
+
+def fit(recipe: Recipe, out: Path, pace: Pace) -> int:
+    """Start or resume the run in `out`, and return the number of steps that it has done."""
+    deadline = time.monotonic() + pace.minutes * 60
+    run, steps = Run(out), recipe.options.steps
+    trainer = _trainer(recipe, fresh=not run.checkpoint.exists())
+    accelerator, settings = trainer.accelerator, _settings(recipe, trainer)
+    with ExitStack() as stack:
+        if accelerator.is_main_process:
+            stack.enter_context(run.claim(settings))
+        done = run.restore(trainer.modules, trainer.optimizers)
+        if (
+            len(set(accelerator.gather(torch.tensor([done], device=accelerator.device)).tolist()))
+            > 1
+        ):
+            raise IpganError(f"To resume, every machine must see the same {run.checkpoint}.")
+        monitor = None
+        if accelerator.is_main_process:
+            monitor = stack.enter_context(closing(Monitor(out, done, steps)))
+        interrupted = stack.enter_context(_interruption())
+        for batch in trainer.batches(done, pace.workers):
+            values = trainer.step(batch, done)
+            done += 1
+            if interrupted.is_set() or time.monotonic() > deadline:
+                accelerator.set_trigger()
+            last = accelerator.check_trigger() or done == steps
+            if monitor:
+                monitor.advance(values)
+                if last or done % pace.log_every == 0:
+                    monitor.report(done)
+                if last or done % pace.checkpoint_every == 0:
+                    _checkpoint(run, trainer, done)
+                if last or done % pace.sample_every == 0:
+                    monitor.show(done, trainer.sheet())
+            if last:
+                break
+        else:
+            # The run was complete already, but may have been killed between its two files.
+            if monitor:
+                _checkpoint(run, trainer, done)
+    accelerator.wait_for_everyone()
+    return done
+
+
+def rehearse(recipe: Recipe, out: Path) -> str:
+    """Check the folder, the data and one step, write nothing, and describe the run."""
+    trainer = _trainer(recipe, fresh=True)
+    settings = _settings(recipe, trainer)
+    Run(out).check(settings)
+    values = trainer.step(next(iter(trainer.batches(0))), 0)
+    trainer.sheet()
+    sizes = {
+        name: sum(p.numel() for p in module.parameters())
+        for name, module in trainer.objective.named_children()
+    }
+    device = str(trainer.accelerator.device)
+    return json.dumps(
+        {**settings, "device": device, "parameters": sizes, "first_step": values}, indent=2
+    )
+
+
+def _trainer(recipe: Recipe, fresh: bool) -> Trainer:
+    if not recipe.data.is_dir():
+        raise IpganError(f"{recipe.data} is not a folder; make one with `prepare`.")
+    accelerator = Accelerator()
+    reseed(recipe.seed, "weights")
+    objective = recipe.objective(recipe.options, recipe.data)
+    if recipe.init and fresh:
+        objective.start_from(load_model(recipe.init))
+    return Trainer(objective, accelerator, recipe.seed, recipe.precision == "bf16")
+
+
+def _settings(recipe: Recipe, trainer: Trainer) -> dict[str, Any]:
+    return {
+        "preset": trainer.objective.model.preset,
+        "data": str(recipe.data.resolve()),
+        "seed": recipe.seed,
+        "precision": recipe.precision,
+        "init": recipe.init,
+        "processes": trainer.accelerator.num_processes,
+        "options": asdict(recipe.options),
+    }
+
+
+def _checkpoint(run: Run, trainer: Trainer, done: int) -> None:
+    model = trainer.average.current()
+    run.save(done, trainer.modules, trainer.optimizers)
+    save_model(model, run.weights)
+
+
+@contextmanager
+def _interruption() -> Iterator[Event]:
+    """Turn the first Ctrl-C or SIGTERM into a request to save and stop; a second acts as usual."""
+    asked = Event()
+
+    def ask(number: int, _frame: object) -> None:
+        asked.set()
+        signal.signal(number, before[number])
+
+    before: dict[int, Any] = {n: signal.signal(n, ask) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
