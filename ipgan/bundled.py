@@ -1,0 +1,11 @@
+"""Where the example photos and the shipped weights are, in a checkout, a Space or a wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel holds both folders inside the package; a checkout holds them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+
+ASSETS = _ROOT / "assets"
+WEIGHTS = _ROOT / "weights" / "studio.safetensors"
+EXAMPLES = (ASSETS / "astronaut.jpg", ASSETS / "hopper.jpg")

@@ -1,0 +1,70 @@
+"""The `fan` finder: face-alignment's 68 landmarks on each face that MTCNN finds."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from ..alignment import Alignment, Frame, Points
+from ..errors import IpganError
+from ..images import Photo
+from .face import Face
+from .mtcnn import MtcnnFinder
+
+_FRAME = Frame.of_papers().widened(512, 1.25, 0.1)
+_BOX = (176.0, 156.0, 336.0, 370.0)
+"""Where a detector's box lies on a face that is aligned to `_FRAME`, in pixels."""
+
+
+class FanFinder:
+    """Needs the `fan` extra. The first use downloads the network from its author's site."""
+
+    def __init__(self, device: torch.device | str = "cpu") -> None:
+        try:
+            import face_alignment
+        except ImportError as error:
+            raise IpganError(
+                "The fan finder needs face-alignment: install the 'fan' extra, and libGL on Linux."
+            ) from error
+        try:
+            self._network = face_alignment.FaceAlignment(
+                face_alignment.LandmarksType.TWO_D,
+                device=str(device),
+                flip_input=False,
+                face_detector="folder",
+                compile=False,
+            )
+        except Exception as error:  # Its downloader and torch.load raise many types.
+            raise IpganError(
+                "The fan finder's weights could not be downloaded or read; "
+                "its first use needs the internet."
+            ) from error
+        self._boxes = MtcnnFinder()
+        self._lock = threading.Lock()
+
+    def largest(self, photo: Photo) -> list[Face]:
+        return [self._relabelled(photo, face) for face in self._boxes.largest(photo)]
+
+    def passes(self, photo: Photo) -> Iterator[list[Face]]:
+        for faces in self._boxes.passes(photo):
+            yield [self._relabelled(photo, face) for face in faces]
+
+    def landmarks(self, photo: Photo, face: Face) -> Points:
+        """The 68 points of `face`, [68, 2], in photo pixels."""
+        alignment = Alignment.fit(face.five, _FRAME)
+        image = photo.scaled(_FRAME.size / alignment.span)
+        crop = alignment.scaled(image.width / photo.size[0]).crop(image, _FRAME.size)
+        with self._lock:
+            (points,) = self._network.get_landmarks_from_image(np.array(crop), [np.array(_BOX)])
+        return alignment.to_photo((points + 0.5) * 2 / _FRAME.size - 1)
+
+    def _relabelled(self, photo: Photo, face: Face) -> Face:
+        points = self.landmarks(photo, face)
+        five = np.array([points[36:42].mean(0), points[42:48].mean(0), *points[[30, 48, 54]]])
+        if np.ptp(five, axis=0).max() < 0.1 * face.size:
+            return face  # Points that collapse cannot align a crop.
+        return dataclasses.replace(face, five=tuple(map(tuple, five.tolist())))
