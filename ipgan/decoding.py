@@ -44,8 +44,15 @@ _TURNS = {
 def open_file(data: bytes) -> ImageFile.ImageFile:
     """Read the header alone. The content decides the format; a file's name never does."""
     reader = _reader(data[:64])
+    if reader is None:
+        raise IpganError("The file is not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF image.")
     with explained(reader.format):
         return reader(io.BytesIO(data))
+
+
+def is_image(head: bytes) -> bool:
+    """Whether a file that starts with these 64 bytes is in a format that can be read."""
+    return _reader(head) is not None
 
 
 def check_size(width: int, height: int) -> None:
@@ -109,7 +116,7 @@ def _too_many_pixels(actual: str) -> IpganError:
     )
 
 
-def _reader(head: bytes) -> type[ImageFile.ImageFile]:
+def _reader(head: bytes) -> type[ImageFile.ImageFile] | None:
     """Only these codecs ever see a user's bytes; Pillow's others include one that runs programs."""
     if head.startswith(b"\xff\xd8"):
         return JpegImagePlugin.JpegImageFile  # Reads the main picture of a multi-picture file.
@@ -129,4 +136,4 @@ def _reader(head: bytes) -> type[ImageFile.ImageFile]:
         return BmpImagePlugin.BmpImageFile
     if head.startswith(b"GIF8"):
         return GifImagePlugin.GifImageFile
-    raise IpganError("The file is not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF image.")
+    return None

@@ -24,6 +24,7 @@ SUFFIXES = frozenset(
 )
 """The usual lower-case file endings of the formats that can be read."""
 
+_REFERENCE_SIDE = 768
 _FIRST_SIDE = 1000
 """A large JPEG is first decoded at the smallest scale that leaves it this wide or high."""
 
@@ -114,6 +115,14 @@ def load_image(source: PhotoSource) -> Image.Image:
     """The whole photo as an RGB image of the caller's own."""
     image = open_photo(source).scaled(1)
     return image.copy() if isinstance(source, Photo) else image
+
+
+def reference_image(source: PhotoSource) -> Image.Image:
+    """A style reference, at most `_REFERENCE_SIDE` wide and high. It is its own reference image."""
+    photo = open_photo(source)
+    scale = min(1, _REFERENCE_SIDE / max(photo.size))
+    width, height = (max(1, round(side * scale)) for side in photo.size)
+    return photo.scaled(scale).resize((width, height), Image.Resampling.LANCZOS)
 
 
 def to_tensor(image: Image.Image) -> Tensor:
