@@ -73,11 +73,11 @@ def _declare_fit(parser: argparse.ArgumentParser) -> None:
 def _fit(args: argparse.Namespace) -> None:
     from .loop import Pace, Recipe, fit, rehearse
     from .options import with_changes
-    from .presets import objective_of
+    from .presets import OBJECTIVES
 
     if args.cpu:
         os.environ["ACCELERATE_USE_CPU"] = "true"
-    objective = objective_of(args.preset)
+    objective = OBJECTIVES[args.preset]
     flags = [f"{key}={value}" for key in ("steps", "batch_size") if (value := getattr(args, key))]
     options = with_changes(objective.options_type(), [*args.set, *flags])
     recipe = Recipe(objective, options, args.data, args.seed, args.precision, args.init)

@@ -17,6 +17,7 @@ from accelerate import Accelerator
 
 from ipgan.checkpoints import load_model, save_model
 from ipgan.errors import IpganError
+from ipgan.nets.base import Model
 
 from .monitor import Monitor
 from .objective import Objective
@@ -77,10 +78,10 @@ def fit(recipe: Recipe, out: Path, pace: Pace) -> int:
                 monitor.advance(values)
                 if last or done % pace.log_every == 0:
                     monitor.report(done)
-                if last or done % pace.checkpoint_every == 0:
-                    _checkpoint(run, trainer, done)
+                saving = last or done % pace.checkpoint_every == 0
+                model = _checkpoint(run, trainer, done) if saving else None
                 if last or done % pace.sample_every == 0:
-                    monitor.show(done, trainer.sheet())
+                    monitor.show(done, trainer.sheet(model or trainer.averaged()))
             if last:
                 break
         else:
@@ -97,7 +98,7 @@ def rehearse(recipe: Recipe, out: Path) -> str:
     settings = _settings(recipe, trainer)
     Run(out).check(settings)
     values = trainer.step(next(iter(trainer.batches(0))), 0)
-    trainer.sheet()
+    trainer.sheet(trainer.average.current())
     sizes = {
         name: sum(p.numel() for p in module.parameters())
         for name, module in trainer.objective.named_children()
@@ -123,6 +124,7 @@ def _settings(recipe: Recipe, trainer: Trainer) -> dict[str, Any]:
     return {
         "preset": trainer.objective.model.preset,
         "data": str(recipe.data.resolve()),
+        "data_digest": trainer.objective.fingerprint() or None,
         "seed": recipe.seed,
         "precision": recipe.precision,
         "init": recipe.init,
@@ -131,10 +133,11 @@ def _settings(recipe: Recipe, trainer: Trainer) -> dict[str, Any]:
     }
 
 
-def _checkpoint(run: Run, trainer: Trainer, done: int) -> None:
-    model = trainer.average.current()
+def _checkpoint(run: Run, trainer: Trainer, done: int) -> Model:
+    model = trainer.averaged()
     run.save(done, trainer.modules, trainer.optimizers)
     save_model(model, run.weights)
+    return model
 
 
 @contextmanager

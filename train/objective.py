@@ -66,6 +66,13 @@ class Objective(nn.Module, ABC):
         """The factor on the learning rate of `phase`, where `progress` is step / steps."""
         return 1.0
 
+    def calibrate(self, model: Model) -> None:
+        """Set the buffers of `model` that follow from its weights, before it is saved or shown."""
+
+    def fingerprint(self) -> str:
+        """A digest of the data; a run refuses to resume once it has changed."""
+        return ""
+
     def start_from(self, model: Model) -> None:
         """Take over exported weights, before the first step."""
         try:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from .objective import Objective
+from .objectives.ipgan import IpganObjective
+from .objectives.warpgan import WarpganObjective
+from .studio.objective import StudioObjective
 
-
-def objective_of(preset: str) -> type[Objective]:
-    from .studio.objective import StudioObjective
-
-    return {"studio": StudioObjective}[preset]
+OBJECTIVES: dict[str, type[Objective]] = {
+    "studio": StudioObjective,
+    "ipgan": IpganObjective,
+    "warpgan": WarpganObjective,
+}

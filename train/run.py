@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,18 +18,9 @@ from torch.optim import Optimizer
 
 from ipgan.checkpoints import load_model, save_model
 from ipgan.errors import IpganError
+from ipgan.files import write_bytes
 
 LOCK = ".lock"
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` so that a kill or a power cut leaves either the old file or the new."""
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 @dataclass(frozen=True)
@@ -74,7 +64,9 @@ class Run:
             raise IpganError(f"Another process is training in {self.folder}.") from None
         with held:
             self.check(settings)
-            write_atomically(self.settings, json.dumps(settings, indent=2).encode())
+            for unfinished in self.folder.glob(f".{'[0-9a-f]' * 16}.part"):
+                unfinished.unlink()  # What a kill during `write_bytes` left behind.
+            write_bytes(self.settings, json.dumps(settings, indent=2).encode(), overwrite=True)
             yield
 
     def save(self, step: int, modules: nn.Module, optimizers: Mapping[str, Optimizer]) -> None:
@@ -87,7 +79,7 @@ class Run:
             if not value.isfinite().all():
                 raise IpganError(f"{key} is not finite at step {step}; the last checkpoint stands.")
         tensors = {key: value.cpu().contiguous().clone() for key, value in tensors.items()}
-        write_atomically(self.checkpoint, save({**tensors, "step": torch.tensor(step)}))
+        write_bytes(self.checkpoint, save({**tensors, "step": torch.tensor(step)}), overwrite=True)
 
     def restore(self, modules: nn.Module, optimizers: Mapping[str, Optimizer]) -> int:
         """Load the checkpoint, if there is one, and return the number of steps done."""
@@ -116,7 +108,6 @@ class Run:
         model = load_model(self.weights)
         if raw:
             model.load_state_dict(_under(self._tensors(), "modules/objective.model."))
-        path.parent.mkdir(parents=True, exist_ok=True)
         save_model(model, path, half=half)
 
     def _tensors(self) -> dict[str, Tensor]:

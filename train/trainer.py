@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from ipgan.errors import IpganError
-from ipgan.nets.base import seeded
+from ipgan.nets.base import Model, seeded
 
 from .average import Average
 from .objective import Batch, Objective
@@ -65,10 +65,18 @@ class Trainer:
         self.average.update(step)
         return values
 
-    def sheet(self) -> Tensor:
+    @torch.no_grad()
+    def averaged(self) -> Model:
+        """Calibrate both models, and return the averaged one."""
+        self.objective.calibrate(self.objective.model)
+        model = self.average.current()
+        self.objective.calibrate(model)
+        return model
+
+    @torch.no_grad()
+    def sheet(self, model: Model) -> Tensor:
         reseed(self.seed, "sheet")
-        with torch.no_grad():
-            return self.objective.sheet(self.average.current()).cpu()
+        return self.objective.sheet(model).cpu()
 
     def _update(self, phase: str, batch: Batch, step: int) -> dict[str, float]:
         objective, optimizer = self.objective, self.optimizers[phase]

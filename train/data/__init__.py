@@ -1,0 +1,1 @@
+"""Readers and preparation of the photos and caricatures that the papers train on."""

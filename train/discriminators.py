@@ -1,0 +1,66 @@
+"""The networks that only training needs: both papers' discriminators, and IPGAN's Φ."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import pairwise
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ipgan.nets import blocks
+
+
+class Discriminator(nn.Module):
+    """IPGAN's: the style encoder's layout, with AdaLIN after the last block, and one output.
+
+    Call `blocks.clamp_blends` on it after each of its optimiser's steps.
+    """
+
+    def __init__(self, size: int = 256, width: int = 64, max_width: int = 512) -> None:
+        super().__init__()
+        norm = partial(blocks.AdaLIN, style_dim=0)
+        self.layers = blocks.summariser(size, width, max_width, 1, norm)
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Logits [B] that each image is real."""
+        return self.layers(images)[:, 0]
+
+
+class IdentityHead(nn.Sequential):
+    """IPGAN's Φ: the generator's middle maps [B, `channels`, `side`, `side`] to features."""
+
+    def __init__(self, channels: int, side: int, features: int = 512) -> None:
+        super().__init__(
+            nn.Conv2d(channels, channels, 3, 2, 1),
+            nn.LeakyReLU(blocks.SLOPE),
+            nn.Flatten(),
+            nn.Linear(channels * ((side + 1) // 2) ** 2, features),
+        )
+        blocks.he_init(self)
+
+
+class IdentityDiscriminator(nn.Module):
+    """WarpGAN's: d32 to d512, then a 3-class patch branch and a 3M-class identity branch."""
+
+    def __init__(
+        self, people: int, size: int = 256, width: int = 32, depth: int = 5, features: int = 512
+    ) -> None:
+        super().__init__()
+        widths = [3, *(width << level for level in range(depth))]
+        self.trunk = nn.Sequential()
+        for source, target in pairwise(widths):
+            self.trunk.extend([nn.Conv2d(source, target, 4, 2, 1), nn.LeakyReLU(blocks.SLOPE)])
+        self.patches = nn.Conv2d(widths[-1], 3, 1)
+        self.features = nn.Linear(widths[-1] * (size >> depth) ** 2, features)
+        self.identities = nn.Linear(features, 3 * people)
+        blocks.he_init(self)
+
+    def embed(self, images: Tensor) -> Tensor:
+        """The identity features [B, `features`], before they are normalised."""
+        return self.features(self.trunk(images).flatten(1))
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """Patch logits [B, 3, h, w] and identity logits [B, 3M], in `losses.Kind`'s order."""
+        maps = self.trunk(images)
+        return self.patches(maps), self.identities(F.normalize(self.features(maps.flatten(1))))
