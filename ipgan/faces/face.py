@@ -30,7 +30,7 @@ class Finder(Protocol):
     """Safe to share between threads. Each list of faces has the largest first."""
 
     def largest(self, photo: Photo) -> list[Face]:
-        """A quick search for big, roughly upright faces; the first pass holds the same ones."""
+        """A quick search for the largest faces alone; empty if they are small or turned."""
 
     def passes(self, photo: Photo) -> Iterator[list[Face]]:
-        """Lazily, faces of every size: with the photo as it is stored, then turned."""
+        """Lazily, ever more thorough searches for faces of every size, any way up."""

@@ -14,6 +14,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 Floats = NDArray[np.float32]
+_CHUNK = 32
+"""Crops to a call: few enough to stay in the CPU's cache, and to bound the memory."""
 
 
 class Network:
@@ -48,7 +50,12 @@ class Network:
         The first network answers for each window, [N, h, w], and the others for each crop, [N].
         The outputs are four box offsets, then in the last network five x and five y.
         """
-        x = torch.from_numpy(pixels).permute(0, 3, 1, 2)
+        chunks = [self._forward(x) for x in torch.from_numpy(pixels).split(_CHUNK)]
+        out = torch.cat(chunks).numpy()
+        return out[..., 1] - out[..., 0], out[..., 2:]
+
+    def _forward(self, pixels: Tensor) -> Tensor:
+        x = pixels.permute(0, 3, 1, 2)
         for weight, bias, slope, pool in self._convolutions:
             x = F.prelu(F.conv2d(x, weight, bias), slope)
             if pool:
@@ -58,5 +65,4 @@ class Network:
             x = F.prelu(F.linear(x.permute(0, 3, 2, 1).flatten(1), weight, bias), slope)
         else:
             x = x.permute(0, 2, 3, 1)
-        out = F.linear(x, self._head, self._head_bias).numpy()
-        return out[..., 1] - out[..., 0], out[..., 2:]
+        return F.linear(x, self._head, self._head_bias)
