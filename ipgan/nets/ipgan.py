@@ -26,11 +26,13 @@ class IpganConfig:
     style_dim: int = 128
     points: int = 16
     hidden: int = 128
+    reflect: bool = False
+    """Pad the generator by reflection. Zeros, as in StarGAN-v2, mark the border of small crops."""
     reverse: bool = False
     """Translate caricatures to photos."""
 
     def __post_init__(self) -> None:
-        blocks.check_positive(**{k: v for k, v in vars(self).items() if k != "reverse"})
+        blocks.check_positive(**{k: v for k, v in vars(self).items() if type(v) is int})
         blocks.check_size(self.size, max(16, 4 << min(self.depth, 9)))
 
 
@@ -59,6 +61,12 @@ class Ipgan(PaperModel):
             InstanceNorm(widths[0]), nn.LeakyReLU(blocks.SLOPE), nn.Conv2d(widths[0], 3, 1)
         )
         blocks.he_init(self)
+        # At He's scale the picture starts with too much contrast, and the generator learns to
+        # lose it through a blot that dominates the last normalisation, which the warp then hides.
+        nn.init.normal_(self.to_rgb[-1].weight, std=0.05 / widths[0] ** 0.5)  # type: ignore[arg-type]
+        for layer in self.modules():
+            if config.reflect and isinstance(layer, nn.Conv2d) and layer.kernel_size != (1, 1):
+                layer.padding_mode = "reflect"
         self.style_encoder = blocks.summariser(
             config.size, config.width, config.max_width, config.style_dim
         )

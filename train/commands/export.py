@@ -1,0 +1,26 @@
+"""Write a run's latest weights for drawing."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from ipgan.errors import IpganError
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path, help="a run's folder; it may still be training")
+    add("-o", "--out", required=True, type=Path, metavar="FILE")
+    add("--half", action="store_true", help="store 16-bit floats")
+    add("--raw", action="store_true", help="the weights as trained, not their average")
+    add("--overwrite", action="store_true", help="replace FILE if it exists")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..run import Run
+
+    if args.out.exists() and not args.overwrite:
+        raise IpganError(f"{args.out} exists; pass --overwrite to replace it.")
+    Run(args.run).export(args.out, args.half, args.raw)
+    print(args.out)
