@@ -40,6 +40,8 @@ class Model(nn.Module, ABC):
 
     config: Any
     frame: Frame
+    head: slice | None = None
+    """The control points that must stay in the picture, if they have fixed meanings."""
 
     @property
     def styles(self) -> tuple[str, ...]:
@@ -49,6 +51,10 @@ class Model(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def doubt(self, photos: Tensor) -> Tensor:
+        """Which crops [B] hold no upright face, whatever the face finder says."""
+        return torch.zeros(len(photos), dtype=torch.bool)
 
     @abstractmethod
     def encode(self, photos: Tensor) -> Content:

@@ -1,0 +1,111 @@
+"""The library's entry point: find a face, prepare it once, and draw it any number of ways."""
+
+from __future__ import annotations
+
+import os
+from numbers import Integral
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from . import painting, shaping
+from .alignment import Alignment
+from .caricature import Caricature
+from .checkpoints import load_model
+from .errors import IpganError, NoFaceError
+from .faces import Face, Finder, make_finder
+from .images import Photo, PhotoSource, open_photo, to_tensor
+from .nets.base import Model
+from .portrait import Portrait, crop
+from .settings import Settings, quote
+
+
+class Caricaturist:
+    """Holds a model and a face finder, and nothing of any photo, so threads may share one."""
+
+    def __init__(self, model: Model, finder: Finder | None = None) -> None:
+        self.model = model.eval()
+        self.finder = finder or make_finder()
+
+    @classmethod
+    def load(
+        cls,
+        weights: str | os.PathLike[str] | None = None,
+        device: str | torch.device | None = None,
+        finder: str = "mtcnn",
+    ) -> Caricaturist:
+        """Load the shipped weights, a file or a Hub repo id, on CUDA or MPS if there is one."""
+        device = _device(device)
+        return cls(load_model(weights).to(device), make_finder(finder, device))
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        """The named styles; the first is the default."""
+        return self.model.styles
+
+    @torch.inference_mode()
+    def find_faces(self, photo: PhotoSource) -> list[Face]:
+        """Every face in `photo`, largest first."""
+        photo = open_photo(photo)
+        for found in self.finder.passes(photo):
+            if faces := [f for f in found if not self.model.doubt(self._crop(photo, f)[1])]:
+                return faces
+        return []
+
+    @torch.inference_mode()
+    def prepare(self, photo: PhotoSource, face: int | Face = 0) -> Portrait:
+        """Align and encode one face: an index into `find_faces`, or one of its results."""
+        photo = open_photo(photo)
+        if isinstance(face, Face):
+            return self._portrait(photo, face)
+        if isinstance(face, bool) or not isinstance(face, Integral) or face < 0:
+            raise IpganError(f"face must be a whole number from 0, not {quote(face)}.")
+        for candidate in self.finder.largest(photo) if face == 0 else ():
+            portrait = self._portrait(photo, candidate)
+            if portrait.content.get("face", 0) >= 0:
+                return portrait
+        faces = self.find_faces(photo)
+        if not faces:
+            raise NoFaceError("No face was found; try a photo in which the face is larger or clearer.")
+        if face >= len(faces):
+            count = "one face, numbered 0" if len(faces) == 1 else f"faces 0 to {len(faces) - 1}"
+            raise IpganError(f"There is no face {face}; the photo has {count}.")
+        return self._portrait(photo, faces[face])
+
+    @torch.inference_mode()
+    def draw(
+        self,
+        portrait: Portrait | PhotoSource,
+        settings: Settings | None = None,
+        *,
+        face: int | Face = 0,
+        **changes: Any,
+    ) -> Caricature:
+        """Draw a portrait, or `face` of a photo. Keywords are the fields of `Settings`."""
+        settings = (settings or Settings()).updated(changes)
+        if not isinstance(portrait, Portrait):
+            portrait = self.prepare(portrait, face)
+        elif portrait.model is not self.model:
+            portrait = self.prepare(portrait.photo, portrait.face)
+        shape = shaping.shape(portrait, settings)
+        return Caricature(painting.picture(portrait, settings, shape.grid), settings, portrait, shape)
+
+    def _crop(self, photo: Photo, face: Face) -> tuple[Alignment, Tensor]:
+        alignment = Alignment.fit(face.five, self.model.frame)
+        pixels = to_tensor(crop(photo, alignment, self.model.frame.size))
+        return alignment, pixels.to(self.model.device)
+
+    def _portrait(self, photo: Photo, face: Face) -> Portrait:
+        alignment, pixels = self._crop(photo, face)
+        return Portrait(photo, face, alignment, self.model, self.model.encode(pixels))
+
+
+def _device(name: str | torch.device | None) -> torch.device:
+    if name is None:
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (AssertionError, ImportError, RuntimeError, TypeError):
+        raise IpganError(f"The device {quote(name)} is not available; try cpu.") from None
+    return torch.device(name)

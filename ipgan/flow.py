@@ -1,0 +1,110 @@
+"""The warp that pictures get: the spline, guarded so that no setting or drag can fold it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+import torch
+from scipy.spatial import Delaunay
+from torch import Tensor
+
+from .warp import jacobians, spline
+
+LATTICE = 81
+"""The spline is evaluated on this many nodes a side, and interpolated between them."""
+LEAST_STRETCH = 0.3
+MOST_TURN = 0.9
+_ROUNDS = 60
+
+
+def eased(points: Tensor, displacements: Tensor) -> Tensor:
+    """The nearest displacements [K, 2] that crush or spin no triangle of `points` [K, 2].
+
+    Displacements that need no easing come back unchanged.
+    """
+    start, moves = (torch.view_as_complex(t.double().contiguous()).numpy() for t in (points, displacements))  # fmt: skip
+    # On a triangle the map is z -> a z + b conj(z), whose least stretch is |a| - |b|. Both
+    # coefficients are linear in the corners' destinations.
+    to_a, to_b = _coefficients(start)
+    operator, wanted = np.concatenate([to_a, to_b]), start + moves
+    current = operator @ wanted
+    if np.allclose(_allowed(current), current):
+        return displacements
+    # ADMM on: stay near `wanted`, subject to every triangle being allowed.
+    adjoint = 0.01 * operator.conj().T
+    inverse = np.linalg.inv(np.eye(len(start)) + adjoint @ operator)
+    slack = np.zeros_like(current)
+    for _ in range(_ROUNDS):
+        allowed = _allowed(current + slack)
+        slack += current - allowed
+        landed = inverse @ (wanted + adjoint @ (allowed - slack))
+        current = operator @ landed
+    return torch.view_as_real(torch.from_numpy(landed - start)).to(displacements)
+
+
+def unfolded(points: Tensor, displacements: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
+    """Where each of the lattice `queries` [H, W, 2] comes from, and where `points` [K, 2] land.
+
+    One spline does it if it can. If that folds, the points travel in several smaller splines, and
+    if even those fold, they stop short. No cell of the result is folded.
+    """
+    moves = eased(points, displacements)
+    cell = jacobians(queries[None, :2, :2])[0, 0]
+    for steps, share in ((1, 1), (3, 1), (8, 1), (8, 0.75), (8, 0.5), (8, 0.25), (8, 0.1)):
+        source, stride = queries.flatten(0, 1)[None], moves[None] * share / steps
+        for step in range(steps, 0, -1):
+            source = source - spline(points + step * stride, stride, source, ridge=1e-6)
+        grid = source.view(1, *queries.shape)
+        if (jacobians(grid) > 0.06 * cell).all():
+            return grid[0], points + moves * share
+    return queries, points
+
+
+def lattice() -> Tensor:
+    """Nodes [LATTICE, LATTICE, 2] that span a picture from corner to corner."""
+    line = torch.linspace(-1, 1, LATTICE)
+    return torch.stack(torch.meshgrid(line, line, indexing="xy"), -1)
+
+
+def spread(nodes: Tensor, height: int, width: int) -> Tensor:
+    """Carry values on a corner-to-corner lattice [C, h, w] to pixel centres [C, height, width]."""
+    rows, columns = _weights(nodes.shape[1], height), _weights(nodes.shape[2], width)
+    return rows.to(nodes) @ (nodes @ columns.to(nodes).T)
+
+
+@lru_cache(maxsize=8)
+def _weights(nodes: int, pixels: int) -> Tensor:
+    """Quadratic B-spline weights [pixels, nodes]: smooth at any size, and never overshooting."""
+    place = (torch.arange(pixels) + 0.5) / pixels * (nodes - 1)
+    distance = (place[:, None] - torch.arange(-1, nodes + 1)).abs()
+    weights = torch.where(distance < 0.5, 0.75 - distance**2, 0.5 * (1.5 - distance).relu() ** 2)
+    # The two nodes beyond the ends continue the lattice in a straight line.
+    inner, ends = weights[:, 1:-1].clone(), weights[:, [0, -1]]
+    inner[:, [0, -1]] += 2 * ends
+    inner[:, [1, -2]] -= ends
+    return inner
+
+
+def _coefficients(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # Four far points keep Qhull happy when the real ones coincide or lie on a line.
+    padded = np.concatenate([points, 100 * np.array([1, 1j, -1, -1j])])
+    triangles = Delaunay(np.column_stack([padded.real, padded.imag])).simplices
+    triangles = triangles[(triangles < len(points)).all(1)]
+    corners = points[triangles]
+    opposite = np.roll(corners, -2, 1) - np.roll(corners, -1, 1)
+    twice_area = (opposite[:, 0].conj() * opposite[:, 1]).imag
+    # A sliver turns over at the slightest move, and covers nothing that could fold.
+    stout = np.abs(twice_area) > 0.12 * np.abs(opposite).max(1) ** 2 + 1e-8
+    to_b = np.zeros((stout.sum(), len(points)), complex)
+    slopes = 0.5j * opposite[stout] / twice_area[stout, None]
+    np.put_along_axis(to_b, triangles[stout], slopes, 1)
+    return to_b.conj(), to_b
+
+
+def _allowed(coefficients: np.ndarray) -> np.ndarray:
+    a, b = coefficients.reshape(2, -1)
+    turn = np.exp(1j * np.angle(a).clip(-MOST_TURN, MOST_TURN))
+    size, shear = (a * turn.conj()).real, np.abs(b)
+    kept = np.maximum(shear - np.maximum(LEAST_STRETCH - size + shear, 0) / 2, 0)
+    return np.concatenate([np.maximum(size, kept + LEAST_STRETCH) * turn, b * kept / (shear + 1e-12)])

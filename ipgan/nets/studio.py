@@ -1,0 +1,128 @@
+"""The shipped model: a narrow IPGAN with skips, a matte, and layers that stay crisp at any size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import ndimage
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..settings import FEATURES
+from .base import Content, Finish, Model, seeded
+from .studio_controller import HEAD, NOISE, Controller, outline
+from .studio_matcher import Matcher
+from .studio_medium import Medium
+from .studio_painter import Painter, Sketcher, cheek_mean
+from .studio_reader import FRAME, SIZE, Reader, doubled
+from .studio_styles import DIALS, Dials, seed_code
+
+
+@dataclass(frozen=True)
+class StudioConfig:
+    styles: tuple[str, ...] = ("plain",)
+    media: int = 1
+    """How many of `styles`, from the first, the seeds and the style encoder start from."""
+    paint_width: int = 48
+    control_width: int = 224
+
+
+class Studio(Model):
+    preset = "studio"
+    config_type = StudioConfig
+    frame = FRAME
+    head = slice(HEAD)
+
+    codes: Tensor
+
+    def __init__(self, config: StudioConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.reader = Reader()
+        self.sketcher = Sketcher(config.paint_width)
+        self.painter = Painter(config.paint_width)
+        self.controller = Controller(config.control_width)
+        self.matcher = Matcher(config.media)
+        self.register_buffer("codes", torch.zeros(len(config.styles), len(DIALS)))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @property
+    def styles(self) -> tuple[str, ...]:
+        return tuple(self.config.styles)
+
+    def read(self, photos: Tensor) -> Content:
+        """The levelled photos, with the reader's maps of this person alone, and their landmarks."""
+        photos = levelled(photos)
+        found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
+        maps = found["maps"]
+        maps = torch.cat([_connected(maps[:, :1], maps[:, 1:2]), maps[:, 1:]], 1)
+        return {"photo": photos, "maps": maps, "landmarks": found["landmarks"], "face": found["face"]}  # fmt: skip
+
+    def doubt(self, photos: Tensor) -> Tensor:
+        return self.read(photos)["face"] < 0
+
+    def encode(self, photos: Tensor) -> Content:
+        found = self.read(photos)
+        photos, maps = found.pop("photo"), found.pop("maps")
+        content = self.sketcher(photos, enlarged(maps), cheek_mean(photos, maps))
+        # Blurring a hard matte makes it a distance near its edge, along which an outline is cut.
+        silhouette = content["matte"].float().mul(1.5).tanh()
+        for _ in range(3):
+            silhouette = F.avg_pool2d(silhouette, 3, 1, 1, count_include_pad=False)
+        reach = outline(found["landmarks"], maps[:, :1])
+        return {**found, **content, "silhouette": doubled(silhouette), "reach": reach}
+
+    def decode(self, content: Content, codes: Tensor) -> Tensor:
+        layers, strokes = self.painter(content["sketch"], content["base"], codes)
+        if Dials(codes)["brush"].any():
+            layers = self.painter.brushed(layers, strokes)
+        return torch.cat([layers, content["silhouette"]], 1)
+
+    def encode_style(self, images: Tensor) -> Tensor:
+        return self.matcher.code(images)
+
+    def style_code(self, style: str | int) -> Tensor:
+        if isinstance(style, str):
+            return self.codes[self.styles.index(style), None]
+        return seed_code(self.codes[: self.config.media].cpu(), style)[None].to(self.device)
+
+    def control(
+        self, content: Content, noise: float = 0.0, seed: int = 0, features: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        landmarks = content["landmarks"]
+        jolt = noise * torch.randn(NOISE, generator=seeded(seed, "warp")).clamp(-2, 2)
+        if features is None:
+            features = landmarks.new_zeros(len(landmarks), len(FEATURES))
+        jolt = jolt.to(landmarks).expand(len(landmarks), -1)
+        return self.controller(landmarks, content["reach"], jolt, features)
+
+    def medium(self, codes: Tensor, size: int) -> tuple[Finish, Tensor | None]:
+        medium = Medium(codes, size)
+        return medium.finish, medium.backdrop()
+
+
+def enlarged(maps: Tensor) -> Tensor:
+    """The reader's maps at the sketcher's resolution."""
+    return F.interpolate(maps, FRAME.size // 2, mode="bilinear")
+
+
+def levelled(photos: Tensor) -> Tensor:
+    """Brighten crops with nothing light in them. Judging by the face would lighten dark skin."""
+    sampled = photos[..., ::4, ::4].amax(1).flatten(1)
+    white = sampled.topk(sampled.shape[1] // 200).values[:, -1] / 2 + 0.5
+    gain = (0.8 / white.clamp_min(0.2)).clamp_min(1).view(-1, 1, 1, 1)
+    return torch.addcmul(gain - 1, photos, gain).clamp_max(1)
+
+
+def _connected(mattes: Tensor, faces: Tensor) -> Tensor:
+    """Drop the parts of each matte that do not touch the face, and fill the face in."""
+    mattes = torch.maximum(mattes, torch.where(faces > 0, 6 * faces, -20))
+    strays = []
+    for matte, face in zip(mattes[:, 0].cpu().numpy(), faces[:, 0].cpu().numpy(), strict=True):
+        pieces, _ = ndimage.label(matte > 0)
+        kept = np.isin(pieces, pieces[face >= min(0.5, face.max())]) & (matte > 0)
+        strays.append(~ndimage.binary_dilation(kept, iterations=2))
+    stray = torch.from_numpy(np.stack(strays))[:, None].to(mattes.device)
+    return torch.where(stray, mattes.clamp_max(-4), mattes)

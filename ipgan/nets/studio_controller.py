@@ -1,0 +1,92 @@
+"""The studio's warp controller: from a face's landmarks and outline to its exaggeration."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from ..settings import FEATURES
+from ..warp import sample
+from .studio_reader import LANDMARKS
+
+# fmt: off
+ON_FACE = (
+    (0,), (2,), (4,), (6,), (8,), (10,), (12,), (14,), (16,),  # jaw
+    (17,), (19,), (21,), (22,), (24,), (26,),  # brows
+    (36,), (37, 38), (39,), (40, 41), (42,), (43, 44), (45,), (46, 47),  # eyes
+    (31,), (33,), (35,), (29, 30),  # nose
+    (48,), (51,), (54,), (57,),  # mouth
+)
+# fmt: on
+"""The control points on the face, each the mean of these landmarks."""
+RAYS = torch.linspace(-2.15, 2.15, 9)
+"""The directions, clockwise from straight up, of the control points on the head's outline."""
+HAIRLINE, BODY = 3, 7
+HEAD = len(ON_FACE) + HAIRLINE + len(RAYS)
+POINTS = HEAD + BODY
+"""The order of the points is face, hairline, outline, then neck and shoulders."""
+NOISE = 12
+
+
+def on_face(landmarks: Tensor) -> Tensor:
+    first, last = ([group[end] for group in ON_FACE] for end in (0, -1))
+    return (landmarks[:, first] + landmarks[:, last]) / 2
+
+
+def rays(landmarks: Tensor) -> tuple[Tensor, Tensor]:
+    """Where the rays start [B, 1, 2], between the ears, and their directions [R, 2]."""
+    directions = torch.stack([RAYS.sin(), -RAYS.cos()], 1).to(landmarks)
+    return landmarks[:, [0, 16, 27]].mean(1, keepdim=True), directions
+
+
+def outline(landmarks: Tensor, matte: Tensor) -> Tensor:
+    """How far each ray runs within the person, [B, R], in crop units."""
+    origin, directions = rays(landmarks)
+    steps = (torch.arange(50).to(landmarks) + 0.5) / 50
+    grid = origin[:, None] + directions[:, None] * steps[:, None]
+    within = sample(matte, grid)[:, 0].mul(2).sigmoid() * (grid.abs().amax(-1) < 1)
+    return within.cummin(2).values.mean(2)
+
+
+class Controller(nn.Module):
+    """Works on the face moved, turned and scaled onto the average, and carries its answer back."""
+
+    average: Tensor
+    whitening: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("average", torch.randn(LANDMARKS, 2) * 0.2)
+        self.register_buffer("whitening", torch.eye(2 * LANDMARKS, 64))
+        inputs = 64 + len(RAYS) + 2 + NOISE + len(FEATURES)
+        self.stem = nn.Linear(inputs, width)
+        self.blocks = nn.ModuleList(
+            nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
+            for _ in range(3)
+        )
+        self.points = nn.Linear(width, 2 * (POINTS - len(ON_FACE)))
+        self.moves = nn.Linear(width, 2 * POINTS)
+
+    def normalised(self, landmarks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The departure from the average [B, 136], and the similarity from it, as complex numbers."""
+        found, mean = (torch.view_as_complex(t.contiguous()) for t in (landmarks, self.average))
+        centre, mean = found.mean(1, keepdim=True), mean - mean.mean()
+        axis = (mean.conj() * (found - centre)).sum(1, keepdim=True) / mean.abs().square().sum()
+        return torch.view_as_real((found - centre) / axis - mean).flatten(1), centre, axis
+
+    def forward(
+        self, landmarks: Tensor, reach: Tensor, noise: Tensor, features: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Points and displacements [B, POINTS, 2], from `landmarks` and their `outline`."""
+        departure, centre, axis = self.normalised(landmarks)
+        scale = axis.abs()
+        placing = torch.cat([5 * scale.log(), 8 * axis.angle(), 5 * (reach / scale - 0.6)], 1)
+        hidden = self.stem(torch.cat([departure @ self.whitening, placing, noise, features], 1))
+        for block in self.blocks:
+            hidden = hidden + block(hidden)
+        around, moves = (
+            torch.view_as_complex(head(hidden).float().unflatten(1, (-1, 2))) * axis
+            for head in (self.points, self.moves)
+        )
+        points = torch.cat([on_face(landmarks), torch.view_as_real(centre + 0.2 * around)], 1)
+        return points, 0.04 * torch.view_as_real(moves)

@@ -1,0 +1,112 @@
+"""The first half of the studio's encoder: where the person and their features are."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ..alignment import Frame
+from ..warp import pixel_grid
+
+FRAME = Frame.of_papers().widened(512, 1.27, 0.06)
+SIZE = 224
+LANDMARKS = 68
+MAPS = ("matte", "face", "eyes", "brows", "lips", "mouth", "u", "v")
+"""The matte is a logit. The regions are signed distances, positive inside, in units of `REACH`
+and clipped to ±1. (u, v) is the matching place on an average frontal face, in crop units."""
+REACH = 1 / 16
+
+
+class _Residual(nn.Module):
+    """ResNet's basic block, with the parameter names of the published weights."""
+
+    def __init__(self, before: int, after: int) -> None:
+        super().__init__()
+        stride = after // before
+        self.conv1 = nn.Conv2d(before, after, 3, stride, 1, bias=False)
+        self.bn1 = nn.BatchNorm2d(after)
+        self.conv2 = nn.Conv2d(after, after, 3, 1, 1, bias=False)
+        self.bn2 = nn.BatchNorm2d(after)
+        self.downsample = nn.Sequential()
+        if stride > 1:
+            self.downsample.append(nn.Conv2d(before, after, 1, stride, bias=False))
+            self.downsample.append(nn.BatchNorm2d(after))
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = self.bn2(self.conv2(self.bn1(self.conv1(x)).relu_()))
+        return y.add_(self.downsample(x)).relu_()
+
+
+class Trunk(nn.Module):
+    """ResNet-18 up to its third stage. Importing torchvision's would add a second to start-up."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(3, 64, 7, 2, 3, bias=False)
+        self.bn1 = nn.BatchNorm2d(64)
+        self.layer1 = nn.Sequential(_Residual(64, 64), _Residual(64, 64))
+        self.layer2 = nn.Sequential(_Residual(64, 128), _Residual(128, 128))
+        self.layer3 = nn.Sequential(_Residual(128, 256), _Residual(256, 256))
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        """Features at 1/2, 1/4, 1/8 and 1/16 of the size."""
+        half = self.bn1(self.conv1(images * 2.2 + 0.22)).relu_()  # ImageNet's mean and spread
+        quarter = self.layer1(F.max_pool2d(half, 3, 2, 1))
+        eighth = self.layer2(quarter)
+        return [half, quarter, eighth, self.layer3(eighth)]
+
+
+def _unit(before: int, after: int, kernel: int = 3, dilation: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(before, after, kernel, 1, dilation * (kernel // 2), dilation, bias=False),
+        nn.BatchNorm2d(after),
+        nn.ReLU(inplace=True),
+    )
+
+
+def doubled(x: Tensor) -> Tensor:
+    return F.interpolate(x, scale_factor=2, mode="bilinear")
+
+
+class Reader(nn.Module):
+    """Predicts `MAPS` at half of `SIZE`, the 68 landmarks, and whether the crop is a face."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = Trunk()
+        self.narrow = _unit(256, 96, 1)
+        self.place = nn.Parameter(torch.zeros(1, 96, SIZE // 16, SIZE // 16))
+        self.context = nn.Sequential(_unit(96, 96, dilation=2), _unit(96, 96, dilation=3))
+        self.skips = nn.ModuleList([_unit(128, 96, 1), _unit(64, 40, 1), nn.Conv2d(64, 16, 1)])
+        self.mix8 = _unit(96, 96)
+        self.to4 = nn.Conv2d(96, 40, 1)
+        self.mix4 = _unit(40, 40)
+        self.to2 = nn.Conv2d(40, 16, 1)
+        self.fine = nn.Sequential(nn.ReLU(), nn.Conv2d(16, 6, 3, padding=1))
+        self.coarse = nn.Conv2d(96, 2, 1)
+        self.heat = nn.Conv2d(96, LANDMARKS, 1)
+        self.face = nn.Sequential(nn.Linear(96, 64), nn.ReLU(), nn.Linear(64, 1))
+        for parameter in (*self.coarse.parameters(), *self.skips[2].parameters()):
+            nn.init.zeros_(parameter)
+
+    def forward(self, images: Tensor) -> dict[str, Tensor]:
+        """Read `images` [B, 3, SIZE, SIZE]."""
+        half, quarter, eighth, deep = self.trunk(
+            images.contiguous(memory_format=torch.channels_last)
+        )
+        deep = self.narrow(deep) + self.place
+        deep = deep + self.context(deep)
+        eighth = self.mix8(doubled(deep) + self.skips[0](eighth))
+        quarter = self.mix4(doubled(self.to4(eighth)) + self.skips[1](quarter))
+        regions = self.fine(doubled(self.to2(quarter)) + self.skips[2](half)).float()
+        offsets = F.interpolate(self.coarse(eighth).float(), scale_factor=4, mode="bilinear")
+        here = pixel_grid(SIZE // 2, SIZE // 2, images.device).permute(0, 3, 1, 2)
+        heat = self.heat(eighth).float().flatten(2).log_softmax(2)
+        cells = pixel_grid(SIZE // 8, SIZE // 8, images.device).flatten(1, 2)
+        return {
+            "maps": torch.cat([regions[:, :1] * 3, regions[:, 1:], here + 0.2 * offsets], 1),
+            "heat": heat,
+            "landmarks": (heat.exp()[..., None] * cells[:, None]).sum(2),
+            "face": self.face(deep[..., 4:-3, 4:-4].mean((2, 3)))[:, 0].float(),
+        }

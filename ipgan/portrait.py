@@ -1,0 +1,56 @@
+"""One face of one photo, aligned and encoded."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PIL import Image
+
+from .alignment import Alignment
+from .faces import Face
+from .images import Photo
+from .nets.base import Content, Model
+
+T = TypeVar("T")
+
+
+class Memo:
+    """Remembers the latest result of each kind of work. It is safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._latest: dict[str, tuple[Hashable, Any]] = {}
+
+    def get(self, kind: str, key: Hashable, work: Callable[[], T]) -> T:
+        with self._lock:
+            known, value = self._latest.get(kind, (self, None))
+        if known != key:
+            value = work()
+            with self._lock:
+                self._latest[kind] = key, value
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """What `Caricaturist.prepare` pays for once. It is immutable, and threads may share it."""
+
+    photo: Photo
+    face: Face
+    alignment: Alignment
+    model: Model = field(repr=False)
+    content: Content = field(repr=False)
+    memo: Memo = field(default_factory=Memo, repr=False)
+
+    def thumbnail(self, size: int = 128) -> Image.Image:
+        """The aligned crop of the plain photo."""
+        return crop(self.photo, self.alignment, size)
+
+
+def crop(photo: Photo, alignment: Alignment, size: int) -> Image.Image:
+    """Cut `alignment` from `photo` at `size` pixels, decoding no more finely than that needs."""
+    image = photo.scaled(size / alignment.span)
+    return alignment.scaled(image.width / photo.size[0]).crop(image, size)

@@ -1,0 +1,87 @@
+"""A picture's geometry: the control points, their guarded warp, and the camera."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from . import flow
+from .errors import IpganError
+from .portrait import Portrait
+from .settings import Settings
+
+_HEADROOM = 0.9
+_BEYOND_PHOTO = 0.1
+"""How far past the photo's edge the model is trusted to finish a head or shoulders."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One warp, on the CPU. Picture coordinates are (warped crop coordinates - shift) * zoom."""
+
+    points: Tensor
+    displacements: Tensor
+    landed: Tensor
+    zoom: float
+    shift: Tensor
+    grid: Tensor
+    """[n, n, 2]: the crop coordinates shown by a lattice that spans the picture."""
+
+
+def controls(portrait: Portrait, settings: Settings) -> tuple[Tensor, Tensor, Tensor]:
+    """The control points, α times their displacements, and the user's edits, each [K, 2]."""
+    model = portrait.model
+
+    def predict() -> tuple[Tensor, ...]:
+        features = torch.tensor([settings.features], device=model.device)
+        found = model.control(portrait.content, settings.noise, settings.noise_seed, features)
+        return tuple(tensor[0].float().cpu() for tensor in found)
+
+    key = settings.noise, settings.noise_seed, settings.features
+    points, displacements = portrait.memo.get("controls", key, predict)
+    edits = torch.zeros_like(points)
+    for index, x, y in settings.edits:
+        if index >= len(points):
+            raise IpganError(
+                f"An edit moves point {index}, but this model has points 0 to {len(points) - 1}."
+            )
+        edits[index] = torch.tensor([x, y])
+    return points, settings.alpha * displacements, edits
+
+
+def shape(portrait: Portrait, settings: Settings) -> Shape:
+    def work() -> Shape:
+        points, displacements, edits = controls(portrait, settings)
+        # The camera ignores edits, so that the picture holds still under a dragged point.
+        zoom, shift = _camera(portrait, points, displacements)
+        moves = displacements + edits
+        grid, landed = flow.unfolded(points, moves, flow.lattice() / zoom + shift)
+        return Shape(points, moves, landed, zoom, shift, grid)
+
+    key = settings.alpha, settings.noise, settings.noise_seed, settings.features, settings.edits
+    return portrait.memo.get("shape", key, work)
+
+
+def inside(portrait: Portrait, places: Tensor) -> Tensor:
+    """How far each of `places` [..., 2] lies within the bust that the photo and the crop hold."""
+    x, y = (places.abs() / 0.995).unbind(-1)
+    # A rounded bust below, and nearly the whole crop above, for hats and big hair.
+    power = torch.where(places[..., 1] > 0, 2.7, 5.0)
+    bust = 1 - (x**power + y**power) ** (1 / power)
+    photo = torch.from_numpy(portrait.alignment.inside(portrait.photo.size, places)).float()
+    # A smooth minimum rounds the corners.
+    return -torch.logaddexp(-40 * bust, -40 * (photo + _BEYOND_PHOTO)) / 40
+
+
+def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[float, Tensor]:
+    """Step back and aside, no further than it takes to keep the whole head in the picture."""
+    if portrait.model.head is None:
+        return 1.0, torch.zeros(2)
+    head = (points + flow.eased(points, displacements))[portrait.model.head]
+    low, high = head.amin(0), head.amax(0) + torch.tensor([0, 0.14])
+    half = max(1.0, float((high - low).max()) / 2 / _HEADROOM)
+    least, most = high - _HEADROOM * half, low + _HEADROOM * half
+    wanted = torch.stack([(low[0] + high[0]) / 2 * 0.7, torch.tensor(0.0)])
+    return 1 / half, wanted.clamp(least, most)

@@ -1,0 +1,1 @@
+"""The data, stages and objective that build the shipped `studio` model."""

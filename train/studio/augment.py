@@ -1,0 +1,89 @@
+"""Makes one clean portrait look like the many photos that people bring. Images are in [0, 1]."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ipgan.warp import pixel_grid, sample
+
+from ..targets.filters import blur
+from .store import Dice, Store
+
+
+def clouds(dice: Dice, count: int, channels: int, cells: int, size: int) -> Tensor:
+    """Smooth noise with about `cells` bumps across."""
+    coarse = F.interpolate(dice.normal(count, channels, cells, cells), 28, mode="bicubic")
+    return F.interpolate(coarse, size, mode="bilinear")
+
+
+def similarity(angle: Tensor, scale: Tensor) -> Tensor:
+    """Matrices [B, 2, 2] that turn and scale row vectors."""
+    cos, sin = angle.cos() * scale, angle.sin() * scale
+    return torch.stack([cos, sin, -sin, cos], 1).view(-1, 2, 2)
+
+
+def moved(matrix: Tensor, shift: Tensor, size: int) -> Tensor:
+    """The grid that shows `pixel @ matrix + shift`."""
+    return (pixel_grid(size, size).flatten(1, 2) @ matrix + shift).unflatten(1, (size, size))
+
+
+def backgrounds(store: Store, dice: Dice, count: int, size: int) -> Tensor:
+    """Clutter from other photos, collages of two, and plain walls of any colour."""
+    patches = store.read("backgrounds", dice.below(len(store.arrays["backgrounds"]), count))
+    turn = similarity(dice.below(4, count) * torch.pi / 2, dice.uniform(0.8, 3, count))
+    grid = moved(turn, dice.normal(count, 1, 2), size)
+    clutter = F.grid_sample(patches, grid, padding_mode="reflection", align_corners=False)
+    wall = dice.uniform(0, 1, count, 1, 1, 1).sqrt() + 0.12 * dice.normal(count, 3, 1, 1)
+    plain = dice.chance(0.35, count, 1, 1, 1) * dice.uniform(0.8, 1, count, 1, 1, 1)
+    scenes = torch.lerp(clutter, wall.clamp(0, 1), plain)
+    second = (grid[:, None, ..., 0] > dice.normal(count, 1, 1, 1) * 2 + 1.5).float()
+    return torch.lerp(scenes, scenes.roll(1, 0), second)
+
+
+def relit(images: Tensor, dice: Dice) -> Tensor:
+    """Other exposures, colour casts, side light, and black and white."""
+    count, _, size, _ = images.shape
+    grey = images.mean(1, keepdim=True)
+    saturation = dice.uniform(0.6, 1.3, count, 1, 1, 1) * dice.chance(0.9, count, 1, 1, 1)
+    light = 0.22 * dice.normal(count, 1, 1, 1) + 0.06 * dice.normal(count, 3, 1, 1)
+    light = light + 0.12 * clouds(dice, count, 1, 3, size)
+    gamma = (0.22 * dice.normal(count, 1, 1, 1) - 0.1).exp()
+    logs = torch.lerp(grey, images, saturation).clamp_min(1e-3).log()
+    return (logs * gamma + light).exp().clamp(0, 1)
+
+
+def degraded(images: Tensor, dice: Dice, share: float, softness: float) -> Tensor:
+    """Blur by up to `softness` pixels and add grain, each to about `share` of the images."""
+    count, _, height, width = images.shape
+    soft = dice.chance(share, count).bool()
+    images = images.clone()
+    if soft.any():
+        images[soft] = blur(images[soft], float(dice.uniform(0.5, softness)))
+    grain = dice.chance(share, count, 1, 1, 1) * dice.uniform(0, 0.03, count, 1, 1, 1)
+    noise = dice.normal(1, 1, height, width) + 0.5 * dice.normal(1, 3, height, width)
+    return (images + grain * noise).clamp(0, 1)
+
+
+def with_neighbours(scenes: Tensor, people: Tensor, dice: Dice) -> Tensor:
+    """Stand each of `people` [B, 4, H, W] (RGB and matte) to one side in its scene."""
+    count, _, size, _ = scenes.shape
+    side = dice.uniform(0.65, 1.0, count) * (dice.chance(0.5, count) * 2 - 1)
+    shift = torch.stack([side, 0.15 * dice.normal(count) - 0.1], 1)[:, None]
+    turn = similarity(0.15 * dice.normal(count), dice.uniform(0.75, 1.1, count))
+    placed = sample(people, moved(turn, shift, size))
+    return torch.lerp(scenes, placed[:, :3], placed[:, 3:])
+
+
+def cut_short(images: Tensor, dice: Dice) -> Tensor:
+    """End each photo inside its crop, as `Alignment.crop` shows it, mostly through the hair."""
+    count, _, size, _ = images.shape
+    quarter = dice.pick(torch.tensor([0, 0, 0, 1, 2, 3]), count)
+    angle = quarter * torch.pi / 2 + 0.12 * dice.normal(count)
+    outward = torch.stack([angle.sin(), -angle.cos()], 1)[:, None, None]
+    reach = dice.uniform(0.45, 0.75, count, 1, 1, 1) + 0.15 * (quarter == 2).view(-1, 1, 1, 1)
+    pixels = pixel_grid(size, size)
+    beyond = (pixels * outward).sum(-1, keepdim=True) - reach
+    fill = blur(sample(images, pixels - beyond.relu() * outward), size / 16)
+    return torch.lerp(images, fill, (beyond * 36 + 1.4).clamp(0, 1).permute(0, 3, 1, 2))

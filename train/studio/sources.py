@@ -1,0 +1,50 @@
+"""Readers for the labelled photos, paintings and artists' warps that `studio` is built from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ipgan.errors import IpganError
+
+from ..targets.landmarks import FROM_MESH
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A picture with its labels: 68 landmarks [68, 3] in pixels, or five [5, 2] for a drawing."""
+
+    name: str
+    path: Path
+    points: Tensor
+    matte: Path | None = None
+
+
+def photos(root: Path) -> Iterator[Labelled]:
+    """Each `photos/<set>/<name>.webp`, with `labels/<set>.npz` and its matte."""
+    if not (root / "photos").is_dir():
+        raise IpganError(f"{root} has no photos folder.")
+    for folder in sorted(path for path in (root / "photos").iterdir() if path.is_dir()):
+        labels = np.load(root / "labels" / f"{folder.name}.npz")
+        for name, mesh in zip(labels["names"].tolist(), labels["mesh"], strict=True):
+            points = torch.from_numpy(mesh[FROM_MESH]).float()
+            matte = root / "labels" / "mattes" / f"{name}.png"
+            yield Labelled(name, root / "photos" / f"{name}.webp", points, matte)
+
+
+def paintings(root: Path) -> Iterator[Labelled]:
+    labels = np.load(root / "labels" / "paintings.npz")
+    for name, five in zip(labels["names"].tolist(), labels["five"], strict=True):
+        yield Labelled(name, root / "paintings" / f"{name}.webp", torch.from_numpy(five).float())
+
+
+def artist_warps(root: Path) -> Tensor:
+    """The landmarks before and after each artist's warp, [N, 2, 68, 3]: geometry only."""
+    labels = np.load(root / "labels" / "artist-warps.npz")
+    pairs = np.stack([labels["mesh"], labels["warped_mesh"]], 1)
+    return torch.from_numpy(pairs[:, :, FROM_MESH]).float()

@@ -1,0 +1,1 @@
+"""What the `studio` networks learn to produce: face maps, exaggerated shapes and paint."""

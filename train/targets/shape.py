@@ -1,0 +1,213 @@
+"""The exaggerated shape that the warp controller learns.
+
+A face is turned to the front, so that pose is never exaggerated, and measured by a few traits.
+Each trait's departure from that of similar faces is amplified, the most distinctive ones hardest.
+Lip thickness and nostril width are not traits: they only grow with the head. Eyes never shrink.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from ipgan.nets.studio_controller import on_face, rays
+
+from . import landmarks as L
+from .maps import forehead
+
+
+@dataclass(frozen=True)
+class Trait:
+    """How one trait is exaggerated. Amounts are natural logarithms of a ratio."""
+
+    gain: float
+    low: float
+    high: float
+    bias: float = 0.0
+    """Added for everyone, on top of the artists' mean change."""
+
+
+TRAITS = {
+    "cheeks": Trait(1.7, -0.14, 0.20),
+    "jaw": Trait(2.0, -0.26, 0.30),
+    "chin_width": Trait(1.6, -0.30, 0.32),
+    "chin": Trait(1.9, -0.40, 0.55, 0.04),
+    "nose": Trait(2.1, -0.24, 0.42, 0.08),
+    "philtrum": Trait(1.3, -0.35, 0.40),
+    "mouth": Trait(1.7, -0.22, 0.30, 0.06),
+    "smile": Trait(0.9, -0.03, 0.07, 0.012),
+    "eyes": Trait(1.2, 0.0, 0.30, 0.10),
+    "brows": Trait(1.2, -0.15, 0.40, 0.08),
+    "brow_tilt": Trait(1.0, -0.05, 0.05),
+}
+HEAD_SCALE, BODY_SCALE = 1.17, 0.70
+_DISTINCTIVE = 0.55
+"""The extra gain on a face's three most distinctive traits."""
+
+
+def measure(faces: Tensor) -> Tensor:
+    """The traits [B, T] of frontal `faces` [B, 68, 3], relative to the outer-eye span."""
+    x, y = (faces[..., :2] / (faces[:, 45, 0] - faces[:, 36, 0])[:, None, None]).unbind(2)
+
+    def level(*indices: int) -> Tensor:
+        return y[:, indices].mean(1)
+
+    def log(length: Tensor) -> Tensor:
+        return length.clamp_min(0.01).log()
+
+    eyes = level(36, 39, 42, 45)
+    values = {
+        "cheeks": log(x[:, 14] - x[:, 2]),
+        "jaw": log(x[:, 12] - x[:, 4]),
+        "chin_width": log(x[:, 10] - x[:, 6]),
+        "chin": log(level(8) - level(57)),
+        "nose": log(level(31, 33, 35) - eyes),
+        "philtrum": log(level(51) - level(33) + 0.05),
+        "mouth": log(x[:, 54] - x[:, 48]),
+        "smile": level(51, 57) - level(48, 54),
+        "eyes": log(level(40, 41, 46, 47) - level(37, 38, 43, 44) + 0.1),
+        "brows": log(eyes - level(18, 19, 20, 23, 24, 25)),
+        "brow_tilt": level(21, 22) - level(17, 26),
+    }
+    return torch.stack([values[name] for name in TRAITS], 1)
+
+
+class Exaggerator:
+    """Fitted to the training faces [N, 68, 3] and the artists' warps [M, 2, 68, 3]."""
+
+    def __init__(self, faces: Tensor, average: Tensor, warps: Tensor) -> None:
+        self.average = average
+        faces = torch.cat([faces, L.mirrored(faces)])
+        context, traits = self._context(faces), measure(L.frontal(faces, average))
+        self.expected = torch.linalg.lstsq(context, traits).solution
+        self.spread = (traits - context @ self.expected).abs().median(0).values * 1.48
+        change = measure(L.frontal(warps[:, 1], average)) - measure(L.frontal(warps[:, 0], average))
+        self.artists_mean = change.mean(0)
+        self.artists_modes = torch.linalg.cholesky(change.T.cov()).T
+
+    def _context(self, faces: Tensor) -> Tensor:
+        """What makes faces similar: their pose, and the fullness of their lips."""
+        facing = torch.nn.functional.normalize(L.rigid_fit(faces, self.average)[0][:, 2], dim=1)
+        yaw, pitch = facing[:, 0], facing[:, 1]
+        y = L.frontal(faces, self.average)[..., 1]
+        lips = y[:, 62] - y[:, 51] + y[:, 57] - y[:, 66]
+        return torch.stack([torch.ones_like(yaw), yaw**2, pitch, pitch**2, 10 * lips], 1)
+
+    def amounts(self, faces: Tensor, noise: Tensor, features: Tensor) -> dict[str, Tensor]:
+        """How much each trait changes, [B, 1] by name."""
+        gain, low, high, bias = torch.tensor([[*vars(t).values()] for t in TRAITS.values()]).T
+        departure = measure(L.frontal(faces, self.average)) - self._context(faces) @ self.expected
+        oddness = (departure / self.spread).abs()
+        fourth = oddness.topk(4, 1).values[:, 2:].mean(1, keepdim=True)
+        gain = gain * (0.8 + _DISTINCTIVE * torch.sigmoid(3 * (oddness - fourth)))
+        change = gain * departure + 0.5 * self.artists_mean + bias
+        change = change + 1.2 * noise[:, : len(TRAITS)] @ self.artists_modes
+        middle, half = (high + low) / 2, (high - low) / 2
+        change = middle + half * torch.tanh((change - middle) / half)
+        amounts = dict(zip(TRAITS, change.split(1, 1), strict=True))
+        eyes, nose, mouth, jaw, brow = features.split(1, 1)
+        amounts["eyes"] = amounts["eyes"] + 0.16 * eyes
+        amounts["nose"] = amounts["nose"] + 0.22 * nose
+        amounts["mouth"] = amounts["mouth"] + 0.18 * mouth
+        amounts["chin"] = amounts["chin"] + 0.28 * jaw
+        amounts["jaw"] = amounts["jaw"] + 0.12 * jaw
+        amounts["chin_width"] = amounts["chin_width"] + 0.14 * jaw
+        amounts["forehead"] = 0.3 * brow + 0.13 * noise[:, len(TRAITS) :]
+        return amounts
+
+    def __call__(
+        self, faces: Tensor, reach: Tensor, noise: Tensor, features: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The control points of `faces` [B, 68, 3] and their displacements, each [B, K, 2]."""
+        matrix, shift = L.rigid_fit(faces, self.average)
+        front = (faces - shift) @ matrix.inverse()
+        amounts = self.amounts(faces, noise, features)
+        scale = matrix[:, 0].norm(dim=1, keepdim=True)
+
+        # A tall crown grows and a low one shrinks; a wide jaw gets a narrow top, and the reverse.
+        crown = reach[:, 3:6].mean(1, keepdim=True) / scale
+        height = 0.05 + 0.16 * torch.tanh(8 * (crown - 0.63)) + amounts["forehead"]
+        width = 0.04 + 0.3 * amounts["cheeks"] - 0.55 * amounts["jaw"] + 0.35 * amounts["forehead"]
+        hairline = forehead(self.average)[::2].expand(len(faces), -1, -1)
+        reshaped = _reshaped(front, amounts)
+        brows, new_brows = (f[:, 17:27, 1].mean(1, keepdim=True) for f in (front, reshaped))
+        new_hairline = hairline.clone()
+        new_hairline[..., 0] *= width.exp()
+        new_hairline[..., 1] = new_brows + (hairline[..., 1] - brows) * height.exp()
+
+        def posed(face: Tensor, line: Tensor) -> Tensor:
+            return (torch.cat([on_face(face), line], 1) @ matrix + shift)[..., :2]
+
+        before, after = posed(front, hairline), posed(reshaped, new_hairline)
+        rim, new_rim = _rim(faces[..., :2], before, after, reach, height)
+        before, after = torch.cat([before, rim], 1), torch.cat([after, new_rim], 1)
+
+        # The head grows about its own middle, less if it has grown already.
+        middle, new_middle = ((p[:, 4:5] + p[:, -5:-4]) / 2 for p in (before, after))
+        growth = (after[:, 4:5] - after[:, -5:-4]).norm(dim=2, keepdim=True) / 1.25
+        after = middle + (after - new_middle) * HEAD_SCALE / (growth / scale[..., None]) ** 0.4
+
+        neck = torch.stack([faces[:, [3, 4, 8, 12, 13], 0].mean(1), faces[:, 8, 1]], 1)[:, None]
+        places = [(-0.25, 0.13), (0.25, 0.13), (0, 0.2), (-0.7, 0.3), (0.7, 0.3), (-0.35, 0.5), (0.35, 0.5)]  # fmt: skip
+        body = torch.tensor(places) * scale[..., None]
+        new_neck = torch.stack([neck[..., 0], after[:, 4:5, 1] + 0.02], 2)
+        points = torch.cat([before, neck + body], 1)
+        return points, torch.cat([after, new_neck + body * BODY_SCALE], 1) - points
+
+
+def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
+    """Frontal `faces` with each trait changed by its amount."""
+    x, y, z = faces.unbind(2)
+    grow = {name: amount.exp() - 1 for name, amount in amounts.items()}
+    eyes = y[:, [36, 39, 42, 45]].mean(1, keepdim=True)
+    nose, lip, under, chin = y[:, [31, 33, 35]].mean(1, keepdim=True), y[:, 51:52], y[:, 57:58], y[:, 8:9]  # fmt: skip
+
+    def within(top: Tensor, bottom: Tensor) -> Tensor:
+        return torch.minimum((y - top).relu(), (bottom - top).relu())
+
+    dy = grow["nose"] * within(eyes, nose) + grow["philtrum"] * within(nose, lip)
+    dy = dy + grow["chin"] * within(under, chin)
+    # The mouth and the base of the nose move whole, and the jaw line stretches evenly.
+    dy[:, 48:] = dy[:, 51:52]
+    dy[:, 30:36] = grow["nose"] * (nose - eyes) * torch.tensor([1.1, 0.9, 1, 1.05, 1, 0.9])
+    dy[:, :17] = (dy[:, :17] + dy[:, 8:9] * (within(eyes, chin) / (chin - eyes))[:, :17]) / 2
+    dx, dz = torch.zeros_like(x), torch.zeros_like(z)
+    dz[:, 29:31] = -0.12 * grow["nose"].relu()
+
+    # A wide mouth pushes the jaw out before it can run into it.
+    jaw = torch.maximum(grow["jaw"], 0.75 * grow["mouth"] - 0.2)
+    widths = [0.6 * grow["cheeks"], 0.7 * grow["cheeks"] + 0.3 * jaw, jaw, grow["chin_width"]]
+    dx[:, :17:2] = x[:, :17:2] * torch.cat([*widths, 0 * jaw, *widths[::-1]], 1)
+    dx[:, 48:] = (x[:, 48:] - x[:, [48, 54]].mean(1, keepdim=True)) * grow["mouth"]
+    span = x[:, 45:46] - x[:, 36:37]
+    dy[:, [48, 54]] -= amounts["smile"] * span
+
+    for eye, brow, side in zip(L.EYES, L.BROWS, (-1, 1), strict=True):
+        centre_x, centre_y = x[:, eye].mean(1, keepdim=True), y[:, eye].mean(1, keepdim=True)
+        dx[:, eye] = (x[:, eye] - centre_x) * 0.7 * grow["eyes"]
+        dy[:, eye] = (y[:, eye] - centre_y) * 1.5 * grow["eyes"]
+        outward = side * (x[:, brow] - x[:, brow].mean(1, keepdim=True))
+        dx[:, brow] = side * outward * 0.5 * grow["eyes"]
+        lift = (y[:, brow] - eyes) * (grow["brows"] + 0.3 * grow["eyes"])
+        dy[:, brow] = lift - 5 * outward * span * amounts["brow_tilt"]
+    return faces + torch.stack([dx, dy, dz], 2)
+
+
+def _rim(
+    landmarks: Tensor, face: Tensor, new_face: Tensor, reach: Tensor, height: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Points on the head's outline, which ride on the nearest part of the face's own rim."""
+    origin, directions = rays(landmarks)
+    edge = [*range(9), -3, -2, -1]
+    least = ((face - origin) @ directions.T).amax(1) + 0.09
+    most = least + torch.tensor([0.1, 0.25, 0.4, 0.5, 0.5, 0.5, 0.4, 0.25, 0.1])
+    radius = torch.minimum(torch.maximum(reach, least), most)
+    rim = origin + radius[..., None] * directions
+    nearness = (-torch.cdist(rim, face[:, edge]) / 0.06).softmax(2)
+    carried = nearness @ (new_face - face)[:, edge]
+    # Big hair gets bigger.
+    thickness = radius - least
+    fuller = 0.3 * thickness.clamp_max(0.2) + 0.1 * height * (-directions[:, 1]).relu()
+    return rim, rim + carried + fuller[..., None] * directions
