@@ -89,6 +89,7 @@ def fit(recipe: Recipe, out: Path, pace: Pace) -> int:
             if monitor:
                 _checkpoint(run, trainer, done)
     accelerator.wait_for_everyone()
+    accelerator.end_training()
     return done
 
 

@@ -33,7 +33,10 @@ class Table:
         lines = [
             ["", *(column.replace("_", " ") for column in columns)],
             ["---", *["---:"] * len(columns)],
-            *([name, *(_cell(row.get(c)) for c in columns)] for name, row in self.rows.items()),
+            *(
+                [name, *(_cell(row[c]) if c in row else "" for c in columns)]
+                for name, row in self.rows.items()
+            ),
         ]
         return "\n".join([self.method, "", *(f"| {' | '.join(line)} |" for line in lines)])
 
