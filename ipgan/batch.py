@@ -19,7 +19,7 @@ from .files import AnyPath, reason, write_bytes
 from .images import SUFFIXES, PhotoSource, open_photo
 from .limits import MAX_BATCH
 from .output import Output
-from .settings import Settings
+from .settings import Settings, quote
 
 if TYPE_CHECKING:
     from .caricaturist import Caricaturist
@@ -94,9 +94,14 @@ def draw_batch(
     """
     _check_count(len(photos))
     settings, output = settings or Settings(), output or Output()
-    if not isinstance(settings.style, str | int | None):
-        settings = settings.updated({"style": open_photo(settings.style)})
-    names = _Names(Path(folder), photos, overwrite)
+    style = settings.style
+    if isinstance(style, str) and style not in artist.styles:  # Said once, not for every photo.
+        raise IpganError(
+            f"{quote(style)} is not a style; use {', '.join([*artist.styles, 'a seed'])}."
+        )
+    names = _Names(Path(folder), [*photos, style] if isinstance(style, Path) else photos, overwrite)
+    if not isinstance(style, str | int | None):
+        settings = settings.updated({"style": open_photo(style)})
     for source in map(Path, photos):
         files: list[Path] = []
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import re
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ def save_model(model: Model, path: AnyPath, half: bool = False) -> None:
         "format_version": str(FORMAT_VERSION),
         "preset": model.preset,
         "config": json.dumps(dataclasses.asdict(model.config)),
+        "crc32": _checksum(tensors),
     }
     write_bytes(path, safetensors.torch.save(tensors, metadata), overwrite=True)
 
@@ -45,14 +47,20 @@ def load_model(weights: AnyPath | None = None) -> Model:
     path = bundled.WEIGHTS if weights is None else _locate(weights)
     try:
         with safetensors.safe_open(path, "pt") as file:
-            preset, values = _describe(file.metadata() or {})
+            metadata = file.metadata() or {}
+            preset, values = _describe(metadata)
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except safetensors.SafetensorError:
+        with path.open("rb") as raw:
+            if raw.read(23) == b"version https://git-lfs":
+                raise IpganError("The weights file is only a pointer; run git lfs pull.") from None
         raise IpganError(
             "The weights file is damaged or is not safetensors; pickled checkpoints are never read."
         ) from None
     except OSError as error:
         raise IpganError(f"The weights file cannot be read: {reason(error)}.") from None
+    if "crc32" in metadata and metadata["crc32"] != _checksum(tensors):
+        raise IpganError("The weights file is damaged: its checksum does not match.")
     _check_finite(tensors)
     try:
         config = preset.config_type(**{name: _frozen(value) for name, value in values.items()})
@@ -89,6 +97,14 @@ def _describe(metadata: dict[str, str]) -> tuple[type[Model], dict[str, Any]]:
 def _frozen(value: Any) -> Any:
     """JSON has no tuples, and a frozen config has no lists."""
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _checksum(tensors: dict[str, torch.Tensor]) -> str:
+    """Safetensors checks a file's layout, but not its numbers."""
+    crc = 0
+    for name in sorted(tensors):
+        crc = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().tobytes(), crc)
+    return f"{crc:08x}"
 
 
 def _check_finite(tensors: dict[str, torch.Tensor]) -> None:

@@ -38,6 +38,8 @@ def draw(arguments: Namespace) -> int:
     )
     inputs = [*photos, Path(arguments.style or "")]
     if arguments.save_settings:
+        if arguments.save_settings == out:
+            raise IpganError(f"{out} cannot hold both the picture and the settings.")
         _check_target(arguments.save_settings, inputs, arguments.overwrite)
 
     if one_file:
@@ -96,7 +98,8 @@ def _settings(arguments: Namespace) -> tuple[Settings, int | str]:
     flags = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
     if arguments.style and set(arguments.style) & {".", "/", os.sep}:
         try:
-            flags["style"] = open_photo(arguments.style)
+            flags["style"] = Path(arguments.style)
+            open_photo(flags["style"])
         except IpganError as error:
             raise IpganError(f"--style {arguments.style}: {error}") from None
     given = {name: value for name, value in flags.items() if value is not None}

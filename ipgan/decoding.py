@@ -23,7 +23,7 @@ from pillow_heif import HeifImageFile
 
 from .colour import to_srgb
 from .errors import IpganError
-from .limits import MAX_PIXELS, MAX_SIDE
+from .limits import MAX_PIXELS, MAX_SIDE, WORKING_PIXELS
 
 # Pillow's own bound would refuse a 200-megapixel photo.
 if Image.MAX_IMAGE_PIXELS is not None:
@@ -47,7 +47,16 @@ def open_file(data: bytes) -> ImageFile.ImageFile:
     if reader is None:
         raise IpganError("The file is not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF image.")
     with explained(reader.format):
-        return reader(io.BytesIO(data))
+        image = reader(io.BytesIO(data))
+    if image.format in ("WEBP", "AVIF") and image.width * image.height > WORKING_PIXELS:
+        # Their codecs hold up to four copies of the picture.
+        raise IpganError(
+            f"The limit for WebP and AVIF is {WORKING_PIXELS // 10**6} megapixels, and the photo "
+            f"is {image.width} × {image.height} pixels; save it as JPEG."
+        )
+    if isinstance(image, TiffImagePlugin.TiffImageFile) and _is_raw(image):
+        raise IpganError("The file is a camera's raw file; export it as JPEG first.")
+    return image
 
 
 def is_image(head: bytes) -> bool:
@@ -107,6 +116,12 @@ def explained(format: str | None) -> Iterator[None]:
         raise IpganError(
             f"The {kind} file is cut off or damaged; copy or export it again."
         ) from error
+
+
+def _is_raw(image: TiffImagePlugin.TiffImageFile) -> bool:
+    """DNG, NEF and their kin are TIFF files whose first picture is only a thumbnail."""
+    tags = image.tag_v2
+    return ExifTags.Base.DNGVersion in tags or tags.get(ExifTags.Base.NewSubfileType) == 1
 
 
 def _too_many_pixels(actual: str) -> IpganError:

@@ -10,7 +10,7 @@ MAX_SIDE = 65_535
 """Width or height of one photo."""
 
 WORKING_PIXELS = 66_000_000
-"""A photo with more pixels than this is read at half its width and height."""
+"""A photo with more pixels than this is read at half size, or refused if WebP or AVIF."""
 
 MAX_FACES = 200
 """Faces in one photo."""

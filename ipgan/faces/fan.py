@@ -16,14 +16,14 @@ from .face import Face
 from .mtcnn import MtcnnFinder
 
 _FRAME = Frame.of_papers().widened(512, 1.25, 0.1)
-_BOX = (176.0, 156.0, 336.0, 370.0)
+_BOX = (156.0, 125.0, 356.0, 395.0)
 """Where a detector's box lies on a face that is aligned to `_FRAME`, in pixels."""
 
 
 class FanFinder:
     """Needs the `fan` extra. The first use downloads the network from its author's site."""
 
-    def __init__(self, device: torch.device | str = "cpu") -> None:
+    def __init__(self, device: torch.device | str = "cpu", depth: bool = False) -> None:
         try:
             import face_alignment
         except ImportError as error:
@@ -32,7 +32,7 @@ class FanFinder:
             ) from error
         try:
             self._network = face_alignment.FaceAlignment(
-                face_alignment.LandmarksType.TWO_D,
+                face_alignment.LandmarksType["THREE_D" if depth else "TWO_D"],
                 device=str(device),
                 flip_input=False,
                 face_detector="folder",
@@ -54,16 +54,17 @@ class FanFinder:
             yield [self._relabelled(photo, face) for face in faces]
 
     def landmarks(self, photo: Photo, face: Face) -> Points:
-        """The 68 points of `face`, [68, 2], in photo pixels."""
+        """The 68 points of `face` in photo pixels: [68, 2], or [68, 3] with `depth`."""
         alignment = Alignment.fit(face.five, _FRAME)
         image = photo.scaled(_FRAME.size / alignment.span)
         crop = alignment.scaled(image.width / photo.size[0]).crop(image, _FRAME.size)
         with self._lock:
             (points,) = self._network.get_landmarks_from_image(np.array(crop), [np.array(_BOX)])
-        return alignment.to_photo((points + 0.5) * 2 / _FRAME.size - 1)
+        flat = alignment.to_photo((points[:, :2] + 0.5) * 2 / _FRAME.size - 1)
+        return np.hstack([flat, points[:, 2:] * alignment.span / _FRAME.size])
 
     def _relabelled(self, photo: Photo, face: Face) -> Face:
-        points = self.landmarks(photo, face)
+        points = self.landmarks(photo, face)[:, :2]
         five = np.array([points[36:42].mean(0), points[42:48].mean(0), *points[[30, 48, 54]]])
         if np.ptp(five, axis=0).max() < 0.1 * face.size:
             return face  # Points that collapse cannot align a crop.
