@@ -12,19 +12,18 @@ from torch import Tensor
 
 from . import flow, painting, shaping
 from .alignment import Alignment
-from .bulge import Bulge, Places, ramp, square
+from .bulge import Places, ramp, square
 from .caricaturist import Caricaturist
+from .crowd import Crowd, Head
 from .faces import Face
 from .images import PhotoSource, load_image, open_photo, to_image
 from .portrait import Portrait
 from .settings import Settings
 from .warp import pixel_grid
 
-_NEIGHBOURS = 8
 _LARGEST_PAINTING = 1280
 _BAND = 512
-_PINS = np.append(0, 0.75 * np.exp(2j * np.pi * np.arange(8) / 8))
-"""The points, on a face of radius 1, that another head's warp leaves in place."""
+_SHEET = 1.1
 _GROWTH = 0.12
 """A portrait shrinks the body under the head. Here the body stays, so the head grows instead."""
 _NECK = 0.25
@@ -46,87 +45,52 @@ def draw_scene(
     faces = faces or artist.find_faces(photo) or [artist.prepare(photo).face]
     canvas = load_image(photo)
     scale = canvas.width / photo.size[0]
-    centres = scale * _complex([np.reshape(face.box, (2, 2)).mean(0) for face in faces])
-    radii = scale * np.array([face.size / 2 for face in faces])
+    crowd = Crowd(
+        scale * _complex([np.reshape(face.box, (2, 2)).mean(0) for face in faces]),
+        scale * np.array([face.size / 2 for face in faces]),
+    )
 
-    bulges = []
+    heads = {}
     # Nearer heads are larger, and go on top. Only one portrait is held at a time.
-    for index in np.argsort(radii, kind="stable"):
+    for index in sorted(range(len(faces)), key=lambda index: faces[index].size):
         portrait = artist.prepare(photo, faces[index])
         alignment = portrait.alignment.scaled(scale)
-        gaps = np.abs(centres - centres[index]) - radii
-        near = [index, *(i for i in np.argsort(gaps)[: _NEIGHBOURS + 1] if i != index)]
-        crowd = _Crowd(centres[near], radii[near])
         code = painting.style_code(portrait, settings)
         points, displacements, edits = shaping.controls(portrait, settings)
         head = portrait.model.head or slice(None)
-        moves = flow.eased(points, displacements + edits)[head]
+        points, moves = points[head], flow.eased(points, displacements + edits)[head]
         if settings.strength:
-            chin = float(points[head, 1].max()) if portrait.model.head else 1.0
-            _paint(canvas, portrait, alignment, code, settings.strength, crowd, chin)
+            chin = float(points[:, 1].max()) if portrait.model.head else 1.0
+            cover = settings.strength * _cover(portrait, alignment, chin, crowd.around(index))
+            _paint(canvas, portrait, alignment, code, cover)
         if moves.any():
-            start = _complex(alignment.to_photo(points[head]))
-            end = _complex(alignment.to_photo(points[head] + moves))
+            start, end = (_complex(alignment.to_photo(p)) for p in (points, points + moves))
             end += _GROWTH * min(settings.alpha, 1) * (end - end.mean())
-            end += _nudge(start, end, canvas.size)
-            bulges.append(crowd.bulge(start, end, abs(alignment.axis)))
-    for bulge in bulges:
+            heads[index] = Head(start, end, abs(alignment.axis)).kept_within(canvas.size)
+    for bulge in crowd.bulges(heads):
         bulge.apply(canvas)
     return canvas
 
 
-class _Crowd:
-    """A face, which comes first, and its neighbours, as discs."""
-
-    def __init__(self, centres: Places, radii: np.ndarray) -> None:
-        self._centres, self._radii = centres, radii
-
-    def freedom(self, places: Places, margin: float) -> np.ndarray:
-        """Positive where a place is `margin` radii from the other faces, or nearer to this one."""
-        distances = np.abs(places[..., None] - self._centres) / self._radii
-        others = distances[..., 1:].min(-1, initial=100)
-        return others - np.minimum(distances[..., 0], margin)
-
-    def bulge(self, start: Places, end: Places, unit: float) -> Bulge:
-        """A head grows freely into open space, and stops short of the faces beside it."""
-        shares = np.linspace(0, 1, 11)
-        path = start[:, None] + (end - start)[:, None] * shares
-        clear = np.minimum.accumulate(self.freedom(path, 1.05) > 0, 1).sum(1)
-        kept = (clear > 0) | (clear == clear.max())
-        landed = path[np.arange(len(path)), np.maximum(clear - 1, 0)]
-        pins = (self._centres[1:, None] + self._radii[1:, None] * _PINS).ravel()
-        return Bulge.through(start[kept], landed[kept], pins[self.freedom(pins, 2) < -0.3], unit)
+def _cover(portrait: Portrait, alignment: Alignment, chin: float, crowd: Crowd) -> Tensor:
+    """Where paint may go, on a lattice: it fades down the neck, and short of other faces."""
+    nodes = _in_crop(alignment, flow.lattice())
+    lead, distance = crowd.standing(_complex(alignment.to_photo(nodes)))
+    return (
+        ramp(shaping.inside(portrait, nodes) / 0.1)
+        * ramp(1 + (chin + 0.06 - nodes[..., 1]) / _NECK)
+        * ramp(torch.from_numpy(np.maximum(lead, distance - 0.9)).float() / 0.3 + 0.8)
+    )
 
 
 def _paint(
-    canvas: Image.Image,
-    portrait: Portrait,
-    alignment: Alignment,
-    code: Tensor,
-    strength: float,
-    crowd: _Crowd,
-    chin: float,
+    canvas: Image.Image, portrait: Portrait, alignment: Alignment, code: Tensor, cover: Tensor
 ) -> None:
-    """Lay the painted head on `canvas`, fading out down the neck and short of other faces."""
-    radius = 1.1 * abs(alignment.axis)
+    radius = _SHEET * abs(alignment.axis)
     size = int(np.clip(256 * np.ceil(radius / 128), portrait.model.frame.size, _LARGEST_PAINTING))
-
-    def in_photo(grid: Tensor) -> Places:
-        return alignment.centre + radius * _complex(grid)
-
-    def in_crop(grid: Tensor) -> Tensor:
-        turn = radius / alignment.axis
-        return grid @ grid.new_tensor([[turn.real, turn.imag], [-turn.imag, turn.real]])
-
-    nodes = in_crop(flow.lattice())
-    cover = (
-        ramp(shaping.inside(portrait, nodes) / 0.1)
-        * ramp(1 + (chin + 0.06 - nodes[..., 1]) / _NECK)
-        * ramp(torch.from_numpy(crowd.freedom(in_photo(flow.lattice()), 0.9)).float() / 0.3 + 0.8)
-    )
-    places = in_crop(pixel_grid(size, size, code.device))
+    places = _in_crop(alignment, pixel_grid(size, size, code.device))
     figure, opacity, _ = painting.painted(portrait, code, places, places.new_ones(1, 1, size, size))
-    opacity = opacity * flow.spread(strength * cover[None].to(code.device), size, size)
+    opacity = opacity * flow.spread(cover[None].to(code.device), size, size)
     layer = to_image(torch.cat([figure, opacity * 2 - 1], 1)[0])
 
     left, top, right, bottom = square(alignment.centre, radius, canvas.size)
@@ -140,13 +104,10 @@ def _paint(
         canvas.paste(band.convert("RGB"), (left, y), band)
 
 
-def _nudge(start: Places, end: Places, size: tuple[int, int]) -> complex:
-    """The shift that keeps a grown head as far within the photo as it was, or nearly."""
-    before, after = (np.column_stack([places.real, places.imag]) for places in (start, end))
-    margin = 0.06 * np.ptp(before, axis=0).max()
-    low, high = np.minimum(before.min(0), margin), np.maximum(before.max(0), size - margin)
-    x, y = np.maximum(low - after.min(0), 0) - np.maximum(after.max(0) - high, 0)
-    return complex(x, y)
+def _in_crop(alignment: Alignment, grid: Tensor) -> Tensor:
+    """The crop coordinates of a square sheet that lies level with the photo, over the crop."""
+    turn = _SHEET * abs(alignment.axis) / alignment.axis
+    return grid @ grid.new_tensor([[turn.real, turn.imag], [-turn.imag, turn.real]])
 
 
 def _complex(points: ArrayLike) -> Places:

@@ -41,7 +41,7 @@ class _Readings:
         return _Readings(self.windows[index], self.five[index], self.logits[index])
 
     def best(self, threshold: float) -> _Readings:
-        keep = self.windows.best(self.logits, 0.6, 2 * MAX_FACES, nested=True)
+        keep = self.windows.best(self.logits, 0.7, 2 * MAX_FACES, nested=True)
         return self[keep[self.logits[keep] > threshold]]
 
 
@@ -89,8 +89,7 @@ class MtcnnFinder:
         windows = proposals(self._propose, photo, sizes, turns, _PROPOSED - leniency)
         for face in known:
             if face.score > _SETTLED:
-                middle = complex(*np.reshape(face.box, (2, 2)).mean(0))
-                windows = windows[np.abs(windows.centre - middle) > 0.5 * face.size]
+                windows = windows[np.abs(windows.centre - _middle(face)) > 0.45 * face.size]
         logits, offsets = self._refine(_levelled(windows.cut(photo, 24)))
         keep = logits > _REFINED - leniency
         windows = windows[keep].moved(offsets[keep])
@@ -160,15 +159,19 @@ def _upright(face: Face) -> bool:
 def _merged(faces: list[Face], others: Iterable[Face]) -> list[Face]:
     """Add `others`. Of two finds in one place the earlier stays, unless the later is far surer."""
     for other in others:
-        rivals = [face for face in faces if _holds(face, other) or _holds(other, face)]
+        rivals = [face for face in faces if _same(face, other)]
         if all(1 - other.score < (1 - rival.score) / 5 for rival in rivals):
             faces = [face for face in faces if face not in rivals] + [other]
     return faces
 
 
-def _holds(face: Face, other: Face) -> bool:
-    (left, top, right, bottom), (x, y) = face.box, other.five[2]
-    return left < x < right and top < y < bottom
+def _middle(face: Face) -> complex:
+    return complex(*np.mean(face.five, 0))
+
+
+def _same(a: Face, b: Face) -> bool:
+    """Boxes overlap where heads touch, so only one face lying on the other's features counts."""
+    return math.dist(a.five[2], b.five[2]) < 0.38 * max(a.size, b.size)
 
 
 def _ranked(faces: list[Face]) -> list[Face]:
