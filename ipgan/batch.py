@@ -23,6 +23,7 @@ from .settings import Settings, quote
 
 if TYPE_CHECKING:
     from .caricaturist import Caricaturist
+    from .faces import Face
     from .portrait import Portrait
 
 _SHEETS = {
@@ -52,9 +53,9 @@ def render(
 
         yield export.encode(draw_scene(artist, photo, settings), output.format, output.dpi)
         return
-    # Where there is no face, asking for the first one raises the usual error.
-    faces = [output.face] if isinstance(output.face, int) else artist.find_faces(photo) or [0]
-    for face in faces:
+    faces: Sequence[int | Face]
+    faces = [output.face] if isinstance(output.face, int) else artist.find_faces(photo)
+    for face in faces or [0]:  # With no face, asking for the first raises the usual error.
         portrait = artist.prepare(photo, face)
         if output.layout == "animation":
             yield animate(artist, portrait, settings, output.format)

@@ -95,5 +95,5 @@ def _read(source: Image.Image, places: Tensor) -> Image.Image:
     return to_image(F.grid_sample(pixels, grid, "bicubic", "border", align_corners=False)[0])
 
 
-def _tensor(places: Places) -> Tensor:
+def _tensor(places: np.ndarray) -> Tensor:
     return torch.view_as_real(torch.from_numpy(places)).float()

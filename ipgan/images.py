@@ -71,6 +71,12 @@ class Photo:
                 self._levels[level] = self._make(level)
             return self._levels[level]
 
+    def copy(self) -> Image.Image:
+        """A private copy of `scaled(1)`. A large JPEG is decoded for it, and not kept as well."""
+        with self._lock:
+            shared = self._levels.get(self._finest)
+        return shared.copy() if shared else self._make(self._finest)
+
     def __repr__(self) -> str:
         return f"<Photo {self.size[0]}×{self.size[1]}>"
 
@@ -113,8 +119,7 @@ def open_photo(source: PhotoSource) -> Photo:
 
 def load_image(source: PhotoSource) -> Image.Image:
     """The whole photo as an RGB image of the caller's own."""
-    image = open_photo(source).scaled(1)
-    return image.copy() if isinstance(source, Photo) else image
+    return source.copy() if isinstance(source, Photo) else open_photo(source).scaled(1)
 
 
 def reference_image(source: PhotoSource) -> Image.Image:

@@ -58,7 +58,7 @@ def check_format(name: object, allowed: tuple[str, ...] = FORMATS) -> str:
 
 
 def check_face(face: object) -> int | str:
-    text = str(face).strip().lower()
+    text = str(face).strip().lower().removesuffix(".0")
     if text.isdecimal() and len(text) < 10:
         return int(text)
     if text != "all":

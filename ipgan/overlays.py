@@ -44,8 +44,8 @@ def draw_overlay(result: Caricature) -> Image.Image:
         )
 
     start, end = np.asarray(result.origins), np.asarray(result.handles)
-    axes.scatter(*start.T, s=26, facecolors="white", edgecolors=_INK, linewidths=0.8, zorder=3)
-    axes.scatter(*end.T, s=44, facecolors=_POINT, edgecolors=_INK, linewidths=0.8, zorder=4)
+    for dots, area, colour in ((start, 26, "white"), (end, 44, _POINT)):
+        axes.scatter(dots[:, 0], dots[:, 1], s=area, c=colour, edgecolors=_INK, lw=0.8, zorder=3)
     axes.quiver(
         *start.T,
         *(end - start).T,

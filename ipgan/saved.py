@@ -49,7 +49,7 @@ def load_settings(source: AnyPath | bytes) -> tuple[Settings, int | str]:
         raise IpganError("The settings file is not JSON text.") from None
     if not isinstance(values, dict):
         raise IpganError('The settings file must hold one JSON object, such as {"alpha": 1.5}.')
-    if (version := values.pop("ipgan_settings", VERSION)) != VERSION:
+    if (version := values.pop("ipgan_settings", VERSION)) not in (VERSION, str(VERSION)):
         raise IpganError(
             f"The settings file has version {quote(version)}, and this IPGAN reads version "
             f"{VERSION}; upgrade IPGAN."

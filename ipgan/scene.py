@@ -21,7 +21,7 @@ from .portrait import Portrait
 from .settings import Settings
 from .warp import pixel_grid
 
-_LARGEST_PAINTING = 1280
+_LARGEST_PAINTING = 1024
 _BAND = 512
 _SHEET = 1.1
 _GROWTH = 0.12

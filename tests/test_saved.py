@@ -55,6 +55,13 @@ def test_a_file_saved_by_notepad_loads(tmp_path, encoding):
     assert load_settings(tmp_path / "s.json") == (settings, 2)
 
 
+def test_whole_numbers_may_have_a_point():
+    assert load_settings('{"face": 1.0, "size": 256.0, "style": 7.0}') == (
+        Settings(size=256, style=7),
+        1,
+    )
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

@@ -69,7 +69,8 @@ class Windows:
                 *(step.real * sx, -step.imag * sx, corner.real * sx),
                 *(step.imag * sy, step.real * sy, corner.imag * sy),
             )
-            crop[:] = image.transform(
+            cut = image.transform(
                 (size, size), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, 1, GREY
             )
+            crop[:] = np.asarray(cut)
         return crops
