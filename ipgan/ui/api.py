@@ -1,0 +1,142 @@
+"""The public endpoints. Each stands alone, and takes the fields of `Settings` by name."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio import FileData
+
+from .. import batch, export
+from ..caricaturist import Caricaturist
+from ..errors import IpganError
+from ..output import Output
+from ..settings import Settings
+from .archive import Archiver
+from .guard import explained
+from .orders import one_face
+from .storage import Storage
+
+MAX_GALLERY = 24
+_HINTS = {"style": str | int | FileData | None, "edits": list[list[float]]}
+
+
+@dataclasses.dataclass(frozen=True)
+class Api:
+    artist: Caricaturist
+    storage: Storage
+    archiver: Archiver
+
+    def publish(self) -> None:
+        """Call inside a `gr.Blocks`. A long batch waits in a line of its own."""
+        for method in (self.caricature, self.faces, self.points, self.styles):
+            gr.api(self._endpoint(method), concurrency_id="model", concurrency_limit=2)
+        gr.api(self._endpoint(self.batch), concurrency_id="batch", concurrency_limit=1)
+
+    def caricature(
+        self,
+        photo: FileData,
+        settings: Settings,
+        face: int = Output.face,  # type: ignore[assignment]
+        layout: str = Output.layout,
+        format: str = Output.format,
+        dpi: int | None = Output.dpi,
+    ) -> tuple[FileData, str]:
+        """Draw one face. Returns the picture, a PNG by default, and a settings file's text."""
+        output = Output(layout, face, format, dpi)
+        text = export.dump_settings(settings, one_face(output))
+        (data,) = batch.render(self.artist, self._path(photo), settings, output)
+        return _file(self.storage.put(f"caricature{output.suffix}", data)), text
+
+    def faces(self, photo: FileData) -> list[dict]:
+        """Every face, largest first: its box, five landmarks and score, in the photo's pixels."""
+        return [dataclasses.asdict(face) for face in self.artist.find_faces(self._path(photo))]
+
+    def points(self, photo: FileData, settings: Settings, face: int = 0) -> dict:
+        """The control points and their displacements, as (x, y) from -1 to 1."""
+        result = self.artist.draw(self._path(photo), settings, face=face, strength=0, size=64)
+        names = ("points", "displacements", "origins", "handles")
+        return {name: getattr(result, name).tolist() for name in names}
+
+    def styles(
+        self,
+        photo: FileData,
+        settings: Settings,
+        face: int = 0,
+        styles: list[str | int] | None = None,
+    ) -> list[dict]:
+        """One face in each of `styles`, which are names or seeds; by default, every name."""
+        styles = list(self.artist.styles or range(9)) if styles is None else styles
+        if not isinstance(styles, list) or not 0 < len(styles) <= MAX_GALLERY:
+            raise IpganError(f"styles must be a list of 1 to {MAX_GALLERY} names or seeds.")
+        portrait = self.artist.prepare(self._path(photo), face)
+        gallery = []
+        for style in styles:
+            result = self.artist.draw(portrait, settings, style=style)
+            path = self.storage.put("caricature.png", export.encode(result.image))
+            gallery.append({"style": str(result.settings.style), "image": _file(path)})
+        return gallery
+
+    def batch(
+        self,
+        photos: list[FileData],
+        settings: Settings,
+        face: int | str = Output.face,
+        layout: str = Output.layout,
+        format: str = Output.format,
+        dpi: int | None = Output.dpi,
+    ) -> tuple[FileData, list[dict]]:
+        """Draw many photos. Returns a ZIP, and for each photo its files or its error."""
+        paths = [self._path(photo) for photo in (photos if isinstance(photos, list) else [photos])]
+        output = Output(layout, face, format, dpi)
+        archive, outcomes = self.archiver.run(paths, settings, output, gr.Progress())
+        return _file(archive), [
+            {"photo": o.source.name, "files": [file.name for file in o.files], "error": o.error}
+            for o in outcomes
+        ]
+
+    def _path(self, file: Any) -> Path:
+        if not isinstance(file, dict) or "path" not in file:
+            raise IpganError("A photo must be an uploaded file; pass it as handle_file(path).")
+        return self.storage.find(file["path"])
+
+    def _endpoint(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        """`method`, with its `settings` parameter spread out into one parameter a setting."""
+        own = inspect.signature(method)
+        parameters = []
+        for parameter in own.parameters.values():
+            parameters += _setting_parameters() if parameter.name == "settings" else [parameter]
+        spread = own.replace(parameters=parameters)
+
+        def endpoint(*values: Any) -> Any:
+            with explained():
+                given = spread.bind(*values).arguments
+                arguments = {name: given.pop(name) for name in own.parameters if name in given}
+                if isinstance(given.get("style"), dict):
+                    given["style"] = self._path(given["style"]).read_bytes()
+                if "settings" in own.parameters:
+                    arguments["settings"] = Settings().updated(given)
+                return method(**arguments)
+
+        endpoint.__name__, endpoint.__doc__ = method.__name__, method.__doc__
+        endpoint.__annotations__ = {p.name: p.annotation for p in parameters}
+        endpoint.__signature__ = spread  # type: ignore[attr-defined]
+        return endpoint
+
+
+def _setting_parameters() -> list[inspect.Parameter]:
+    return [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.POSITIONAL_OR_KEYWORD,
+            default=list(value) if isinstance(value, tuple) else value,
+            annotation=_HINTS.get(name, type(value)),
+        )
+        for name, value in vars(Settings()).items()
+    ]
+
+
+def _file(path: Path) -> Any:
+    return FileData(path=str(path), orig_name=path.name).model_dump()

@@ -1,0 +1,118 @@
+"""What the page's scripts call.
+
+These calls go around Gradio's queue, whose polling would add up to 50 ms to each redraw, so they
+keep a bounded queue of their own.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import anyio.to_thread
+
+from .. import batch, export
+from ..alignment import Alignment
+from ..bundled import EXAMPLES
+from ..caricaturist import Caricaturist
+from ..errors import IpganError
+from ..images import Photo, reference_image
+from ..portrait import crop
+from ..settings import Settings
+from . import archive, previews
+from .orders import Order, for_page, one_face
+from .sittings import Sittings
+from .storage import ExpiredError, Storage
+
+Reply = dict[str, Any]
+FIRST_SEEDS = (1, 2, 3, 4, 5)
+MAX_WAITING = 32
+
+
+class Live:
+    def __init__(self, artist: Caricaturist, sittings: Sittings, storage: Storage) -> None:
+        self.artist = artist
+        self.defaults = Settings(style=artist.styles[0] if artist.styles else 0)
+        self._sittings, self._storage = sittings, storage
+        self._example = functools.lru_cache(64)(self._preview)
+
+    def functions(self) -> list[Callable[[Any], Awaitable[Reply]]]:
+        """For `gr.HTML`'s `server_functions`. A slow export never holds up a redraw."""
+        quick, slow = anyio.CapacityLimiter(2), anyio.CapacityLimiter(1)
+        calls = (self.photo, self.faces, self.picture, self.save_settings, self.load_settings)
+        return [*(_queued(call, quick) for call in calls), _queued(self.download, slow)]
+
+    def warm_up(self) -> list[str]:
+        """Draw the first screen ahead of the first visitor. Returns the examples' thumbnails."""
+        self._example(0, 0, self.defaults, "portrait")
+        for style in (*self.artist.styles, *FIRST_SEEDS):
+            self._example(0, 0, Settings(style=style, size=previews.TILE_SIZE), "tile")
+        return [self.faces({"photo": index})["faces"][0] for index in range(len(EXAMPLES))]
+
+    def photo(self, message: Any) -> Reply:
+        """The photo as it was decoded; browsers cannot show HEIC or TIFF."""
+        sitting = self._sittings.get(self._read(message).photo)
+        return {"image": previews.data_url(sitting.reduced(512))}
+
+    def faces(self, message: Any) -> Reply:
+        sitting = self._sittings.get(self._read(message).photo)
+        frame = self.artist.model.frame
+        crops = (crop(sitting.photo, Alignment.fit(f.five, frame), 112) for f in sitting.faces)
+        return {"faces": [previews.data_url(image) for image in crops]}
+
+    def picture(self, message: Any) -> Reply:
+        order = self._read(message)
+        # Only pictures that hold nothing of a visitor's are remembered.
+        public = isinstance(order.photo, int) and isinstance(order.settings.style, str | int)
+        draw = self._example if public else self._preview
+        return draw(order.photo, one_face(order.output), order.settings, order.view)
+
+    def download(self, message: Any) -> Reply:
+        order = self._read(message)
+        photo, output = self._sittings.get(order.photo).photo, order.output
+        files = batch.render(self.artist, photo, order.settings, output)
+        if output.face == "all":
+            return _offer(archive.pack_faces(self._storage, files, output.suffix))
+        name = "caricature" if output.layout == "portrait" else f"caricature-{output.layout}"
+        return _offer(self._storage.put(name + output.suffix, next(files)))
+
+    def save_settings(self, message: Any) -> Reply:
+        order = self._read(message)
+        text = export.dump_settings(order.settings, order.output.face)
+        return _offer(self._storage.put("caricature-settings.json", text.encode()))
+
+    def load_settings(self, message: Any) -> Reply:
+        settings, face = export.load_settings(self._storage.find(self._read(message).photo))
+        if settings.style is None:
+            settings = settings.updated({"style": self.defaults.style})
+        reply = {"settings": for_page(settings), "face": face}
+        if isinstance(settings.style, Photo):
+            reply["reference"] = previews.data_url(reference_image(settings.style), lossless=True)
+        return reply
+
+    def _read(self, message: Any) -> Order:
+        return Order.read(message, lambda name: self._sittings.get(name).photo)
+
+    def _preview(self, photo: object, face: int, settings: Settings, view: str) -> Reply:
+        return previews.preview(self.artist, self._sittings.get(photo), face, settings, view)
+
+
+def _queued(
+    call: Callable[[Any], Reply], limiter: anyio.CapacityLimiter
+) -> Callable[[Any], Awaitable[Reply]]:
+    async def queued(message: Any) -> Reply:
+        if limiter.statistics().tasks_waiting >= MAX_WAITING:
+            return {"error": "The app's queue is full; try again in a moment.", "passing": True}
+        try:
+            return await anyio.to_thread.run_sync(call, message, limiter=limiter)
+        except IpganError as error:
+            return {"error": str(error), "expired": isinstance(error, ExpiredError)}
+
+    queued.__name__ = call.__name__
+    return queued
+
+
+def _offer(path: Path) -> Reply:
+    return {"path": str(path), "name": path.name}

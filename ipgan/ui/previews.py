@@ -1,0 +1,51 @@
+"""The pictures that the page shows. They travel inside the reply, and never touch the disk."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+from PIL import Image
+
+from .. import export
+from ..caricature import Caricature
+from ..caricaturist import Caricaturist
+from ..errors import IpganError
+from ..settings import Settings, quote
+from .sittings import Sitting
+
+MAX_SIZE = 1280
+TILE_SIZE = 192
+
+
+def preview(
+    artist: Caricaturist, sitting: Sitting, face: int, settings: Settings, view: str
+) -> dict[str, Any]:
+    if settings.size > MAX_SIZE:
+        raise IpganError(f"A preview is at most {MAX_SIZE} pixels wide.")
+    if view == "scene":
+        return {"image": data_url(sitting.scene(settings))}
+    result = artist.draw(sitting.portrait(face, aside=view == "tile"), settings)
+    if view in ("portrait", "tile"):
+        return {"image": data_url(result.image)}
+    if view == "overlay":
+        return {"image": data_url(result.overlay())}
+    if view == "compare":
+        return {"image": data_url(result.image), "before": data_url(result.before())}
+    if view == "reshape":
+        return {"image": data_url(result.image), "shape": _shape(result)}
+    raise IpganError(f"{quote(view)} is not a view.")
+
+
+def data_url(image: Image.Image, lossless: bool = False) -> str:
+    format = "png" if lossless or image.has_transparency_data else "jpeg"
+    return f"data:image/{format};base64,{base64.b64encode(export.encode(image, format)).decode()}"
+
+
+def _shape(result: Caricature) -> dict[str, Any]:
+    """The edit that pulls point i to p is `to_centre[i] + p / zoom`, so the page works it out."""
+    to_centre = [
+        next(move for point, *move in result.dragged(index, (0, 0)) if point == index)
+        for index in range(len(result.points))
+    ]
+    return {"handles": result.handles.tolist(), "to_centre": to_centre, "zoom": result.zoom}

@@ -1,0 +1,54 @@
+// The entry point: what the Gradio components in widgets.py call.
+
+import { connect, prepared } from "./link.js";
+import { photo } from "./photo.js";
+import { backdrops, styles, variations } from "./pickers.js";
+import { chosenOutput, saving } from "./saving.js";
+import { stage } from "./stage.js";
+import { adjust, begin, config, order, ready, state, update } from "./state.js";
+import { tools } from "./tools.js";
+
+const whenReady = (part) => (element) => ready.then(() => part(element));
+
+export const parts = {
+  header(element, { props, server, upload, trigger }) {
+    connect(server, upload);
+    begin(JSON.parse(JSON.stringify(props.config)), () => trigger("change"));
+  },
+  ...Object.fromEntries(
+    Object.entries({ photo, stage, tools, styles, variations, backdrops, saving }).map(
+      ([name, part]) => [name, whenReady(part)],
+    ),
+  ),
+};
+
+const isSeed = (text) => /^\s*[-+]?\d+\s*$/.test(text);
+
+/** A Gradio control was changed by the user. */
+export async function entered(name, value) {
+  await ready;
+  if (name in state.output) {
+    update({ output: { ...state.output, [name]: value } }, { typed: true });
+  } else if (name === "seed") {
+    if (isSeed(value)) adjust({ style: value.trim() }, { typed: true });
+  } else if (typeof value === "number") {
+    adjust({ [name]: value }, { typed: true });
+  }
+}
+
+/** What the Gradio controls with these names should show. */
+export function shown(names) {
+  const { style } = state.settings;
+  const values = { ...state.settings, ...state.output, seed: isSeed(style) ? style : "" };
+  return names.map((name) => values[name]);
+}
+
+export function resetFeatures() {
+  adjust(Object.fromEntries(config.features.map((name) => [name, config.defaults[name]])));
+}
+
+/** A batch takes the current look, but not the points dragged on one face. */
+export async function batchInputs(photos, everyone) {
+  const request = { ...order({ edits: [] }, chosenOutput()), photo: null };
+  return [photos, everyone, JSON.stringify(await prepared(request, { again: true }))];
+}

@@ -1,0 +1,95 @@
+// The galleries: styles, variations and backdrops.
+
+import { actions, filePicker, working } from "./dom.js";
+import { call, Upload } from "./link.js";
+import { adjust, chooseFace, config, state, watch } from "./state.js";
+import { thumbnail, tiles } from "./tiles.js";
+
+const VARIATIONS = 8;
+const VARIATION_NOISE = 0.6;
+const BACKDROPS = { style: "Painted", original: "Original", transparent: "Clear" };
+
+/** A tile that applies `changes`, drawn over `base` or else over the current settings. */
+const choice = (label, changes, base = {}) => ({
+  label,
+  pressed: Object.entries(changes).every(([name, value]) => state.settings[name] === value),
+  click: () => adjust(changes),
+  request: thumbnail({ ...base, ...changes }),
+});
+
+export function styles(element) {
+  // Drawn at the default shape, so that moving a slider does not repaint them all.
+  const tile = (label, style) => choice(label, { style }, config.defaults);
+  const named = element.querySelector(".named");
+  let reference = null;
+  let seeds = config.seeds;
+
+  const pick = filePicker(element, (file) =>
+    working(named.lastChild, async () => {
+      const style = new Upload(file);
+      await call("photo", { photo: style }); // A bad file leaves the style as it was.
+      adjust({ style });
+    }),
+  );
+  tiles(named, () => {
+    if (state.settings.style instanceof Upload) reference = state.settings.style;
+    const own = reference ? tile("Your own", reference) : { label: "Your own", pressed: false };
+    if (!reference || own.pressed) own.click = pick;
+    const title = (name) => name[0].toUpperCase() + name.slice(1).replace(/^opart$/, "op art");
+    return [...config.styles.map((name) => tile(title(name), name)), own];
+  });
+  named.lastChild.title = "Take the style from a picture of yours";
+
+  const refresh = tiles(element.querySelector(".seeds"), () =>
+    seeds.map((seed) => tile(`#${seed}`, String(seed))),
+  );
+  actions(element, {
+    deal() {
+      const first = 10 + Math.floor(Math.random() * 99_980);
+      seeds = seeds.map((_, index) => first + index);
+      refresh();
+    },
+  });
+}
+
+export function variations(element) {
+  let first = 1;
+  const refresh = tiles(element.querySelector(".noises"), () =>
+    Array.from({ length: VARIATIONS }, (_, index) =>
+      choice(`Take ${first + index}`, {
+        noise: state.settings.noise || VARIATION_NOISE,
+        noise_seed: String(first + index),
+      }),
+    ),
+  );
+  actions(element, {
+    deal() {
+      first += VARIATIONS;
+      refresh();
+    },
+  });
+  tiles(element.querySelector(".alphas"), () =>
+    config.alphas.map((alpha) => choice(`α ${alpha}`, { alpha })),
+  );
+
+  const everyone = element.querySelector(".everyone");
+  watch(() => (everyone.hidden = state.faces.length < 2));
+  tiles(everyone.querySelector(".tiles"), () =>
+    state.faces.map((_, face) => ({
+      label: `Person ${face + 1}`,
+      pressed: face === state.face,
+      click: () => chooseFace(face),
+      request: thumbnail({ edits: [] }, { face }),
+    })),
+  );
+}
+
+export function backdrops(element) {
+  const colour = element.querySelector("input[type=color]");
+  colour.addEventListener("input", () => adjust({ backdrop: colour.value }, { typed: true }));
+  tiles(element.querySelector(".tiles"), () => {
+    if (state.settings.backdrop.startsWith("#")) colour.value = state.settings.backdrop;
+    const all = { ...BACKDROPS, [colour.value]: "Colour" };
+    return Object.entries(all).map(([backdrop, label]) => choice(label, { backdrop }));
+  });
+}

@@ -1,0 +1,89 @@
+// The main picture. One request is out at a time, and the last one is for the latest state.
+
+import { addChore, attempt, hold } from "./chores.js";
+import { handles } from "./handles.js";
+import { call } from "./link.js";
+import { config, order, state, subject, watch } from "./state.js";
+
+const RETRY_MS = 2000;
+
+export function stage(element) {
+  const root = element.querySelector(".stage");
+  const [picture, before, wipe, problem] = [".picture", ".before", ".wipe", ".problem"].map(
+    (selector) => root.querySelector(selector),
+  );
+  const showHandles = handles(root.querySelector(".handles"));
+  wipe.addEventListener("input", () => root.style.setProperty("--wipe", `${wipe.value}%`));
+
+  const wanted = (size = config.defaults.size) => {
+    const layout = state.view === "scene" ? "scene" : "portrait";
+    return { ...order({ size }, { layout }), view: state.view };
+  };
+  const key = () => JSON.stringify(wanted());
+  let drawn, sharpened, sitter;
+  let loop = null;
+
+  async function show(reply, view, stillWanted) {
+    // Decoding first lets the new picture replace the old within one frame.
+    const sources = [reply.image, reply.before].filter(Boolean);
+    await Promise.all(sources.map((src) => Object.assign(new Image(), { src }).decode()));
+    if (!stillWanted()) return;
+    picture.src = reply.image;
+    if (reply.before) before.src = reply.before;
+    if (reply.shape) showHandles(reply.shape);
+    Object.assign(root.dataset, { view, state: "drawn" });
+    problem.textContent = "";
+  }
+
+  async function catchUp() {
+    const mine = (loop = {});
+    root.ariaBusy = "true";
+    hold(true);
+    while (loop === mine && drawn !== key()) {
+      const [request, asked] = [wanted(), key()];
+      try {
+        await show(await call("picture", request), request.view, () => loop === mine);
+      } catch (failure) {
+        if (loop !== mine) return;
+        root.dataset.state = "failed";
+        problem.textContent = failure.message;
+        drawn = null;
+        if (failure.passing) {
+          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+          continue;
+        }
+      }
+      if (loop === mine) [drawn, sharpened] = [asked, null];
+    }
+    if (loop !== mine) return;
+    loop = null;
+    root.ariaBusy = "false";
+    hold(false);
+  }
+
+  watch(() => {
+    if (sitter !== subject(wanted())) {
+      // Another face: hide the old one, and stop waiting for its replies.
+      sitter = subject(wanted());
+      root.dataset.state = "new";
+      problem.textContent = "";
+      drawn = loop = null;
+    }
+    if (!loop && drawn !== key()) catchUp();
+  });
+
+  // At rest, a dense screen gets the same picture with more pixels.
+  addChore(1, () => {
+    const pixels = picture.clientWidth * devicePixelRatio;
+    const size = Math.min(config.maxPreview, 64 * Math.ceil(pixels / 64));
+    if (root.dataset.state !== "drawn" || sharpened === drawn) return;
+    if (pixels < 1.25 * config.defaults.size) return;
+    const [request, asked] = [wanted(size), drawn];
+    const current = () => !loop && drawn === asked;
+    return () =>
+      attempt(
+        async () => show(await call("picture", request), request.view, current),
+        () => (sharpened = asked),
+      );
+  });
+}

@@ -1,0 +1,81 @@
+"""Ties Gradio's components to the page's state, which lives in the browser (static/state.js)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from ..settings import RANGES, Settings
+
+STATIC = Path(__file__).parent / "static"
+_MAIN = '(await import(new URL("ipgan/main.js", document.baseURI)))'
+
+
+def script(name: str) -> str:
+    """A listener's `js` that calls a function of static/main.js with the listener's inputs."""
+    return f"async (...values) => {_MAIN}.{name}(...values)"
+
+
+def part(
+    name: str, functions: list[Callable[..., Any]] | None = None, config: object = None
+) -> gr.HTML:
+    """templates/<name>.html, brought to life by `parts.<name>` of static/main.js."""
+    return gr.HTML(
+        html_template=(Path(__file__).parent / "templates" / f"{name}.html").read_text("utf-8"),
+        js_on_load=(
+            f"(async () => {_MAIN}.parts.{name}?.(element, {{props, server, upload, trigger}}))()"
+        ),
+        apply_default_css=False,
+        server_functions=functions,
+        elem_id=name,
+        elem_classes="part",
+        config=config,
+    )
+
+
+def button(label: str, action: str, primary: bool = False) -> None:
+    gr.Button(label, variant="primary" if primary else "secondary", min_width=120).click(
+        None, js=script(action), api_visibility="private"
+    )
+
+
+class Controls:
+    """The components that each show one named value of the page's state."""
+
+    def __init__(self) -> None:
+        self._components: dict[str, Any] = {}
+
+    def add(self, name: str, component: Any) -> None:
+        self._components[name] = component
+        # A slider's reset button and its clamping of a typed number fire `release` alone.
+        extra = [component.release] if isinstance(component, gr.Slider) else []
+        gr.on(
+            [component.input, *extra],
+            None,
+            component,
+            js=f"async (value) => {{ {_MAIN}.entered({name!r}, value) }}",
+            trigger_mode="multiple",
+            api_visibility="private",
+        )
+
+    def slider(self, name: str, label: str, info: str | None = None) -> None:
+        span, value = RANGES[name], getattr(Settings(), name)
+        self.add(
+            name,
+            gr.Slider(
+                span.low, span.high, value, step=span.step, label=label, info=info, elem_id=name
+            ),
+        )
+
+    def follow(self, source: gr.HTML) -> None:
+        """Show the state again whenever `source` says that something else has changed it."""
+        source.change(
+            None,
+            outputs=list(self._components.values()),
+            js=f"async () => {_MAIN}.shown({list(self._components)!r})",
+            trigger_mode="multiple",
+            api_visibility="private",
+        )
