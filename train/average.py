@@ -23,7 +23,7 @@ class Average(nn.Module):
     @torch.no_grad()
     def update(self, step: int) -> None:
         """Mix in the weights as they stand after `step`, counted from 0."""
-        torch._foreach_lerp_(*self._parameter_pairs, 1 - min(self.decay, step / (step + 9)))  # type: ignore[call-overload]
+        torch._foreach_lerp_(*self._parameter_pairs, 1 - min(self.decay, step / (step + 9)))  # type: ignore[arg-type]
 
     @torch.no_grad()
     def current(self) -> Model:

@@ -12,6 +12,7 @@ from torch.nn import functional as F
 from torchvision.utils import save_image
 
 from ipgan.checkpoints import load_model
+from ipgan.errors import IpganError
 from ipgan.nets.paper import PaperModel
 from ipgan.warp import pixel_grid, sample
 
@@ -37,10 +38,10 @@ RECOVERY = {
     "warpgan, all losses": ("warpgan", "steps=3000"),
 }
 ABLATION = {
-    "all losses": "steps=1000",
-    "without Lip": "steps=1000 ip=0",
-    "without Lsd": "steps=1000 sd=0",
-    "without both": "steps=1000 ip=0 sd=0",
+    "all losses": "steps=800",
+    "without Lip": "steps=800 ip=0",
+    "without Lsd": "steps=800 sd=0",
+    "without both": "steps=800 ip=0 sd=0",
 }
 
 
@@ -106,7 +107,9 @@ class Exam:
 
 def gather(out: Path, seeds: int = 2, changes: Sequence[str] = ()) -> str:
     """Train or resume every run under `out`, write the report there, and return it."""
-    data, exam = out / "data", Exam()
+    data, exam = out / "toy-data", Exam()
+    if not data.is_dir() and any(out.glob("[!.]*")):
+        raise IpganError(f"{out} holds something else; use a new --out.")
     distances = {"lpips": Lpips.pretrained(), "sifid": Sifid.pretrained()}
     if not (data / MANIFEST).exists():
         toy.write(data, SIZE)

@@ -11,12 +11,15 @@ from pytest import approx
 from ipgan import Caricaturist
 from ipgan.bundled import EXAMPLES
 from ipgan.checkpoints import save_model
+from ipgan.images import open_photo
 from ipgan.nets.ipgan import Ipgan, IpganConfig
 from ipgan.nets.landmarks import crop_landmarks
 from ipgan.nets.warpgan import Warpgan, WarpganConfig
 from train.commands.evaluate import MEASURES as OFFERED
+from train.data.located import template
 from train.evaluate import MEASURES, evaluate
 from train.metrics.perceptual import Distance
+from train.metrics.sitter import Sitter
 from train.metrics.study import Study
 
 
@@ -47,6 +50,13 @@ def people(tmp_path_factory):
             image = image.resize((image.width, round(image.height * stretch)))
             ImageEnhance.Brightness(image).enhance(stretch).save(root / path.stem / f"{index}.png")
     return root
+
+
+@pytest.fixture
+def random_backbones(monkeypatch):
+    torch.manual_seed(0)
+    untrained = classmethod(lambda kind: kind().eval().requires_grad_(False))
+    monkeypatch.setattr(Distance, "pretrained", untrained)
 
 
 def measured(model, folder, *names):
@@ -94,11 +104,26 @@ def test_folds_are_counted_with_and_without_the_guard(people):
     assert row == {"faces": 3, "folded": 0, "folded_without_guard": 3}
 
 
+def test_studio_is_cut_to_the_papers_frame(artist, people):
+    study = Study.of_folder(artist, people, {})
+    image = Sitter(study, study.inputs[0], 0).paper_output
+    face = artist.finder.largest(open_photo(image))[0]
+    assert image.size == (256, 256) and np.abs(face.five - template(256)).mean() < 8
+
+
+def test_the_evidence_runs_from_one_command(train_command, random_backbones, tmp_path):
+    (tmp_path / "mine.txt").touch()
+    assert "something else" in train_command("evidence", "--out", tmp_path, code=1)
+    train_command("evidence", "--out", tmp_path / "new", "--steps", 1, "--seeds", 0)
+    report = json.loads((tmp_path / "new" / "report.json").read_text())
+    errors = [row["picture_error"] for row in report["measures"]["recovery"]["rows"].values()]
+    assert len(errors) == 5 and min(errors[:-1]) > 20 and errors[-1] == 0
+
+
 @pytest.mark.parametrize("reverse", [False, True])
 def test_the_papers_measures_run_on_prepared_data(
-    train_command, people, tmp_path, monkeypatch, reverse
+    train_command, people, tmp_path, random_backbones, reverse
 ):
-    monkeypatch.setattr(Distance, "pretrained", classmethod(lambda kind: kind().eval()))
     data, weights, out = tmp_path / "data", tmp_path / "w.safetensors", tmp_path / "report"
     for path in people.glob("*/*.png"):
         (tmp_path / "drawn" / path.parent.name).mkdir(parents=True, exist_ok=True)

@@ -51,7 +51,7 @@ def locate_all(
 
 
 def largest_face(finder: Finder, photo: Photo) -> Face:
-    faces = finder.largest(photo) or next(filter(None, finder.passes(photo)), None)
+    faces = finder.largest(photo) or next((found for found in finder.passes(photo) if found), [])
     if not faces:
         raise NoFaceError("No face was found in it.")
     return faces[0]

@@ -41,8 +41,8 @@ class IpganOptions(PaperOptions):
     """Use Eq. 5 for Lip, with the batch's other photos as the other classes."""
     r1: float = 1.0
     saturating: bool = False
-    detach_style: bool = True
-    """Hold Lsr's target still, so that Es cannot meet it by shrinking."""
+    detach_style: bool = False
+    """Hold Lsr's target still. Es then gains nothing by shrinking, but its codes can run away."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
