@@ -1,0 +1,1 @@
+"""Speed, memory and load measurements. Run `python -m benchmarks`."""

@@ -1,0 +1,96 @@
+"""The app in a process of its own, timed through `gradio_client` and in Chromium."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import ssl
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gradio_client import Client, handle_file
+from playwright.sync_api import sync_playwright
+
+from .photos import Photos
+from .timing import Timing, timed
+
+# Resolves in the frame that shows the next picture.
+_WATCH = """() => { window.painted = new Promise((done) => document.querySelector("#stage .picture")
+    .addEventListener("load", () => requestAnimationFrame(done), {once: true})); }"""
+_SLIDE = """([name, value]) => {
+    const slider = document.querySelector(`#${name} input[type=range]`);
+    slider.value = value;
+    slider.dispatchEvent(new Event("input", {bubbles: true}));
+}"""
+_PAINTED = """() => Promise.race([window.painted,
+    new Promise((_, fail) => setTimeout(() => fail(new Error("No new picture came")), 30000))])"""
+
+
+@contextmanager
+def running_app() -> Iterator[str]:
+    """Yields the app's address."""
+    command = [sys.executable, "-m", "ipgan", "app", "--device", "cpu"]
+    environment = os.environ | {"GRADIO_SERVER_NAME": "127.0.0.1"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as app:
+        try:
+            for line in app.stdout or ():
+                if address := re.search(r"http://\S+", line):
+                    yield address[0]
+                    return
+            raise RuntimeError("The app did not start.")
+        finally:
+            app.terminate()
+
+
+def through_api(url: str, photos: Photos, folder: Path) -> Iterator[Timing]:
+    # A ready context spares the client from loading its certificates again for each request.
+    client = Client(
+        url,
+        verbose=False,
+        analytics_enabled=False,
+        download_files=folder,
+        ssl_verify=ssl.create_default_context(),
+    )
+    small, large = handle_file(photos.small), handle_file(photos.large)
+    calls: list[tuple[str, str, object]] = [
+        ("/caricature", "1024 px JPEG", small),
+        ("/caricature", "12-megapixel JPEG", large),
+        ("/faces", "1024 px JPEG", small),
+        ("/points", "1024 px JPEG", small),
+        ("/styles", "every named style", small),
+        ("/batch", "five photos", [small] * 5),
+    ]
+    for name, what, photo in calls:
+        yield timed(f"API `{name}`, {what}", lambda _: client.predict(photo, api_name=name))  # noqa: B023
+    client.close()
+
+
+def through_browser(url: str, photos: Photos) -> Iterator[Timing]:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(url)
+        page.wait_for_selector("#stage [data-state=drawn]")
+
+        def upload(photo: Path) -> None:
+            page.evaluate(_WATCH)
+            page.set_input_files("#photo input[type=file]", photo)
+            page.evaluate(_PAINTED)
+
+        def slide(name: str, value: float) -> None:
+            page.evaluate(
+                f"(move) => {{ ({_WATCH})(); ({_SLIDE})(move); return ({_PAINTED})(); }}",
+                [name, value],
+            )
+
+        # Uploads follow one another at once, so the last one's thumbnails may still be drawing.
+        yield timed("Chromium, 12-megapixel upload to picture", lambda _: upload(photos.large))
+        yield timed("Chromium, 1024 px upload to picture", lambda _: upload(photos.small))
+        page.wait_for_timeout(2500)
+        yield timed("Chromium, α slider to picture", lambda n: slide("alpha", 0.5 + n / 20), 6)
+        yield timed(
+            "Chromium, noise slider to picture", lambda n: slide("noise", (n % 19 + 1) / 20), 6
+        )
