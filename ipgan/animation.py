@@ -28,7 +28,7 @@ def animate(
     settings = settings or Settings()
     frames = [_frame(artist, portrait, settings, step / _STEPS) for step in range(_STEPS + 1)]
     if format == "gif":
-        frames = [to_srgb(f, None).quantize(method=Image.Quantize.MEDIANCUT) for f in frames]
+        frames = [_paletted(to_srgb(frame, None)) for frame in frames]
     between = [_STEP_MS] * (_STEPS - 1)
     file = io.BytesIO()
     frames[0].save(
@@ -41,6 +41,12 @@ def animate(
         **({"optimize": False} if format == "gif" else {"quality": 85, "method": 0}),
     )
     return file.getvalue()
+
+
+def _paletted(frame: Image.Image) -> Image.Image:
+    """Median cut is slow on many colours, and a sample of the pixels gives as good a palette."""
+    palette = frame.resize((96, 96), Image.Resampling.NEAREST).quantize()
+    return frame.quantize(palette=palette)
 
 
 def _frame(

@@ -58,6 +58,8 @@ class MtcnnFinder:
             faces = self._search(photo, sizes, (0,), _FACE, faces)
             # Only these are sure to be larger than any that a finer search would add.
             if ahead := [face for face in faces if face.size >= sizes[-1]]:
+                if sizes is huge and ahead[0].score > _SETTLED:
+                    return _ranked(ahead)  # A plain portrait: no turned face will be larger.
                 bigger = [s for s in huge + large if s > 0.8 * max(face.size for face in ahead)]
                 return _ranked(self._search(photo, bigger, _TURNS, _TURNED_FACE, ahead))
         return []

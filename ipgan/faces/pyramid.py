@@ -11,12 +11,15 @@ from PIL import Image, ImageFilter
 
 from ..images import Photo
 from ..limits import MAX_FACES
-from .networks import Network
+from .networks import Floats, Network
 from .windows import GREY, Windows
 
 _CELL = 12
 """The window, in pixels. It moves in steps of two."""
 _MARGIN = 4
+_BAND_PIXELS = 100_000
+_SPREAD = 0.7
+"""A window whose logit is this far below that of one beside it is passed over."""
 
 
 def face_sizes(photo: Photo) -> tuple[list[float], list[float], list[float]]:
@@ -40,9 +43,9 @@ def proposals(
             for level in levels
         ]
         sheet, middles, owners = _packed(turned)
-        logits, offsets = network(np.asarray(sheet, np.float32)[None] / 127.5 - 1)
-        rows, columns = np.nonzero(logits[0] > threshold)
-        logits, offsets = logits[0, rows, columns], offsets[0, rows, columns]
+        logits, offsets = _scan(network, np.asarray(sheet))
+        rows, columns = np.nonzero((logits > threshold) & (logits > _peaks(logits) - _SPREAD))
+        logits, offsets = logits[rows, columns], offsets[rows, columns]
         x, y = 2 * columns + _CELL // 2, 2 * rows + _CELL // 2
         owner = owners[y, x]
         side = np.take(sizes, owner) * cmath.rect(1, math.radians(degrees))
@@ -50,6 +53,23 @@ def proposals(
         windows = Windows(centre, side).moved(offsets)[owner >= 0]
         found += windows[windows.best(logits[owner >= 0], 0.55, 10 * MAX_FACES)]
     return found
+
+
+def _scan(network: Network, sheet: NDArray[np.uint8]) -> tuple[Floats, Floats]:
+    """Read a large sheet in overlapping bands, which stay in the CPU's cache."""
+    rows, overlap = 2 * max(16, _BAND_PIXELS // (2 * sheet.shape[1])), _CELL - 2
+    bands = [
+        network(sheet[None, top : top + rows + overlap].astype(np.float32) / 127.5 - 1)
+        for top in range(0, len(sheet) - _CELL + 1, rows)
+    ]
+    return np.hstack([band[0] for band in bands])[0], np.hstack([band[1] for band in bands])[0]
+
+
+def _peaks(logits: Floats) -> Floats:
+    """The greatest value in each 3 × 3 neighbourhood."""
+    padded = np.pad(logits, 1, "edge")
+    tall = np.maximum(np.maximum(padded[:-2], padded[1:-1]), padded[2:])
+    return np.maximum(np.maximum(tall[:, :-2], tall[:, 1:-1]), tall[:, 2:])
 
 
 def _level(photo: Photo, zoom: float) -> Image.Image:

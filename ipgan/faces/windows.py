@@ -60,8 +60,10 @@ class Windows:
     def cut(self, photo: Photo, size: int) -> NDArray[np.uint8]:
         """The squares' pixels, [N, size, size, 3], grey beyond the photo."""
         finest = _FINEST_SIDE / max(photo.size)
-        crops = np.empty((len(self), size, size, 3), np.uint8)
-        for crop, centre, side in zip(crops, self.centre.tolist(), self.side.tolist(), strict=True):
+        crops = Image.new("RGB", (size, size * len(self)))
+        for n, (centre, side) in enumerate(
+            zip(self.centre.tolist(), self.side.tolist(), strict=True)
+        ):
             image = photo.scaled(min(size / abs(side), finest))
             sx, sy = image.width / photo.size[0], image.height / photo.size[1]
             step, corner = side / size, centre - side * (0.5 + 0.5j)
@@ -72,5 +74,5 @@ class Windows:
             cut = image.transform(
                 (size, size), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, 1, GREY
             )
-            crop[:] = np.asarray(cut)
-        return crops
+            crops.paste(cut, (0, n * size))
+        return np.asarray(crops).reshape(-1, size, size, 3)
