@@ -15,6 +15,7 @@ from ipgan.bundled import EXAMPLES
 
 from . import commands, library, served
 from .photos import Photos
+from .serving import serve
 from .timing import Timing, against, print_table
 
 PARTS = ("library", "api", "browser", "cli")
@@ -48,11 +49,11 @@ def _timings(baseline: Timing, parts: list[str], photos: Photos, folder: Path) -
         yield library.baseline("ipgan")
         yield from library.measure(photos)
     if "api" in parts or "browser" in parts:
-        with served.running_app() as url:
+        with serve() as app:
             if "api" in parts:
-                yield from served.through_api(url, photos, folder)
+                yield from served.through_api(app.client(folder), photos)
             if "browser" in parts:
-                yield from served.through_browser(url, photos)
+                yield from served.through_browser(app.url, photos)
 
 
 if __name__ == "__main__":

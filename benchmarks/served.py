@@ -1,15 +1,9 @@
-"""The app in a process of its own, timed through `gradio_client` and in Chromium."""
+"""The running app, timed through `gradio_client` and in Chromium."""
 
 from __future__ import annotations
 
-import os
-import re
 import shutil
-import ssl
-import subprocess
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from gradio_client import Client, handle_file
@@ -30,31 +24,7 @@ _PAINTED = """() => Promise.race([window.painted,
     new Promise((_, fail) => setTimeout(() => fail(new Error("No new picture came")), 30000))])"""
 
 
-@contextmanager
-def running_app() -> Iterator[str]:
-    """Yields the app's address."""
-    command = [sys.executable, "-m", "ipgan", "app", "--device", "cpu"]
-    environment = os.environ | {"GRADIO_SERVER_NAME": "127.0.0.1"}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as app:
-        try:
-            for line in app.stdout or ():
-                if address := re.search(r"http://\S+", line):
-                    yield address[0]
-                    return
-            raise RuntimeError("The app did not start.")
-        finally:
-            app.terminate()
-
-
-def through_api(url: str, photos: Photos, folder: Path) -> Iterator[Timing]:
-    # A ready context spares the client from loading its certificates again for each request.
-    client = Client(
-        url,
-        verbose=False,
-        analytics_enabled=False,
-        download_files=folder,
-        ssl_verify=ssl.create_default_context(),
-    )
+def through_api(client: Client, photos: Photos) -> Iterator[Timing]:
     small, large = handle_file(photos.small), handle_file(photos.large)
     calls: list[tuple[str, str, object]] = [
         ("/caricature", "1024 px JPEG", small),

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ def ipgan(tmp_path, monkeypatch, capsys):
 
     def run(line):
         try:
-            code = main(line.split())
+            code = main(shlex.split(line))
         except SystemExit as stop:
             code = stop.code
         return code, *capsys.readouterr()
@@ -122,3 +123,15 @@ def test_faces_and_styles_are_listed(ipgan, artist):
     assert left < 224 < right and top < 127 < bottom
     assert len(ipgan("faces me.jpg")[1].splitlines()) == 2
     assert tuple(ipgan("styles")[1].split()) == artist.styles
+
+
+def test_the_examples_in_the_docs_run(ipgan, group):
+    block = (ROOT / "docs/cli.md").read_text("utf-8").split("```sh\n")[1].split("```")[0]
+    Path("team").mkdir()
+    for name in ("painting.jpg", "team/hopper.jpg"):
+        shutil.copy(bundled.EXAMPLES[1], name)
+    group.save("party.jpg")
+    for line in block.splitlines():
+        code, out, err = ipgan(line.removeprefix("ipgan "))
+        assert (code, err) == (0, "")
+        assert all(Image.open(path).width >= 256 for path in out.splitlines()) and out
