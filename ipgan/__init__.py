@@ -12,7 +12,15 @@ if TYPE_CHECKING:
     from .faces import Face
     from .portrait import Portrait
 
-__all__ = ["Caricature", "Caricaturist", "Face", "IpganError", "NoFaceError", "Portrait", "Settings"]
+__all__ = [
+    "Caricature",
+    "Caricaturist",
+    "Face",
+    "IpganError",
+    "NoFaceError",
+    "Portrait",
+    "Settings",
+]
 
 # These need torch, which takes seconds to import; `ipgan --help` must not wait for it.
 _LAZY = {

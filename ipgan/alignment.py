@@ -113,16 +113,21 @@ def _extended(region: Image.Image, matrix: Points, size: int) -> Image.Image:
     x, y = np.tensordot(matrix[:, :2], centres, 1) + matrix[:, 2, None, None]
     rows = np.clip(y / shrink, 0, small.shape[0] - 1).astype(int)
     columns = np.clip(x / shrink, 0, small.shape[1] - 1).astype(int)
-    fill = Image.fromarray(small[rows, columns]).filter(ImageFilter.GaussianBlur(4))
+    edges = Image.fromarray(small[rows, columns])
     depth = np.minimum(np.minimum(x, region.width - x), np.minimum(y, region.height - y))
-    # The photo is opaque from two cells inside its edge, and gone before the edge itself.
-    cover = np.clip((depth * cells / size - 0.35) / 0.9, 0, 1)
-    mask = Image.fromarray((cover * 255).astype(np.uint8))
+    depth *= cells / size
+    near, far = (edges.filter(ImageFilter.GaussianBlur(radius)) for radius in (4, 18))
+    fill = Image.composite(far, near, _mask((-depth - 2) / 6))
+    # The photo is gone just before its edge, where the affine step would blend in black.
     return Image.composite(
         _affine(region, matrix, size),
         fill.resize((size, size), Image.Resampling.BILINEAR),
-        mask.resize((size, size), Image.Resampling.BILINEAR),
+        _mask((depth - 0.35) / 0.9).resize((size, size), Image.Resampling.BILINEAR),
     )
+
+
+def _mask(cover: Points) -> Image.Image:
+    return Image.fromarray((cover.clip(0, 1) * 255).astype(np.uint8))
 
 
 def _complex(points: ArrayLike) -> NDArray[np.complex128]:

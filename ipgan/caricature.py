@@ -79,7 +79,9 @@ class Caricature:
         """The plain photo, in this picture's framing."""
         plain = Settings(strength=0, size=self.settings.size)
         with torch.inference_mode():
-            return painting.picture(self.portrait, plain, flow.lattice() / self.zoom + self._shape.shift)
+            return painting.picture(
+                self.portrait, plain, flow.lattice() / self.zoom + self._shape.shift
+            )
 
     def overlay(self) -> Image.Image:
         """The picture under its control points, their displacement arrows and the deformed grid."""

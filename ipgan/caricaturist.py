@@ -67,7 +67,9 @@ class Caricaturist:
                 return portrait
         faces = self.find_faces(photo)
         if not faces:
-            raise NoFaceError("No face was found; try a photo in which the face is larger or clearer.")
+            raise NoFaceError(
+                "No face was found; try a photo in which the face is larger or clearer."
+            )
         if face >= len(faces):
             count = "one face, numbered 0" if len(faces) == 1 else f"faces 0 to {len(faces) - 1}"
             raise IpganError(f"There is no face {face}; the photo has {count}.")
@@ -89,7 +91,9 @@ class Caricaturist:
         elif portrait.model is not self.model:
             portrait = self.prepare(portrait.photo, portrait.face)
         shape = shaping.shape(portrait, settings)
-        return Caricature(painting.picture(portrait, settings, shape.grid), settings, portrait, shape)
+        return Caricature(
+            painting.picture(portrait, settings, shape.grid), settings, portrait, shape
+        )
 
     def _crop(self, photo: Photo, face: Face) -> tuple[Alignment, Tensor]:
         alignment = Alignment.fit(face.five, self.model.frame)

@@ -23,13 +23,14 @@ def eased(points: Tensor, displacements: Tensor) -> Tensor:
 
     Displacements that need no easing come back unchanged.
     """
-    start, moves = (torch.view_as_complex(t.double().contiguous()).numpy() for t in (points, displacements))  # fmt: skip
+    start, moves = (
+        torch.view_as_complex(t.double().contiguous()).numpy() for t in (points, displacements)
+    )
     # On a triangle the map is z -> a z + b conj(z), whose least stretch is |a| - |b|. Both
     # coefficients are linear in the corners' destinations.
-    to_a, to_b = _coefficients(start)
-    operator, wanted = np.concatenate([to_a, to_b]), start + moves
+    operator, wanted = _coefficients(start.tobytes()), start + moves
     current = operator @ wanted
-    if np.allclose(_allowed(current), current):
+    if np.abs(_allowed(current) - current).max(initial=0) < 1e-6:
         return displacements
     # ADMM on: stay near `wanted`, subject to every triangle being allowed.
     adjoint = 0.01 * operator.conj().T
@@ -86,7 +87,10 @@ def _weights(nodes: int, pixels: int) -> Tensor:
     return inner
 
 
-def _coefficients(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+@lru_cache(maxsize=16)
+def _coefficients(packed: bytes) -> np.ndarray:
+    """The matrix from the destinations of the `packed` complex points to every a, then every b."""
+    points = np.frombuffer(packed, complex)
     # Four far points keep Qhull happy when the real ones coincide or lie on a line.
     padded = np.concatenate([points, 100 * np.array([1, 1j, -1, -1j])])
     triangles = Delaunay(np.column_stack([padded.real, padded.imag])).simplices
@@ -99,7 +103,7 @@ def _coefficients(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     to_b = np.zeros((stout.sum(), len(points)), complex)
     slopes = 0.5j * opposite[stout] / twice_area[stout, None]
     np.put_along_axis(to_b, triangles[stout], slopes, 1)
-    return to_b.conj(), to_b
+    return np.concatenate([to_b.conj(), to_b])
 
 
 def _allowed(coefficients: np.ndarray) -> np.ndarray:
@@ -107,4 +111,6 @@ def _allowed(coefficients: np.ndarray) -> np.ndarray:
     turn = np.exp(1j * np.angle(a).clip(-MOST_TURN, MOST_TURN))
     size, shear = (a * turn.conj()).real, np.abs(b)
     kept = np.maximum(shear - np.maximum(LEAST_STRETCH - size + shear, 0) / 2, 0)
-    return np.concatenate([np.maximum(size, kept + LEAST_STRETCH) * turn, b * kept / (shear + 1e-12)])
+    return np.concatenate(
+        [np.maximum(size, kept + LEAST_STRETCH) * turn, b * kept / (shear + 1e-12)]
+    )

@@ -37,7 +37,11 @@ def style_code(portrait: Portrait, settings: Settings) -> Tensor:
         return model.encode_style(to_tensor(square).to(model.device))
 
     # Files and arrays can change between calls; bytes and opened photos cannot.
-    return portrait.memo.get("reference", style, encode) if isinstance(style, Photo | bytes) else encode()  # fmt: skip
+    return (
+        portrait.memo.get("reference", style, encode)
+        if isinstance(style, Photo | bytes)
+        else encode()
+    )
 
 
 def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image:
@@ -47,7 +51,7 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
     code = style_code(portrait, settings)
     nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
     dense = flow.spread(nodes.to(code.device), size, size)[None]
-    places = torch.stack([dense[:, 0], dense[:, 1]], 3)
+    places = dense[:, :2].permute(0, 2, 3, 1)
     if strength == 0 and backdrop in ("style", "original"):
         return _image(_plain(portrait, places), settings.size)
 

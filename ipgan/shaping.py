@@ -13,7 +13,7 @@ from .portrait import Portrait
 from .settings import Settings
 
 _HEADROOM = 0.9
-_BEYOND_PHOTO = 0.1
+_BEYOND_PHOTO = 0.08
 """How far past the photo's edge the model is trusted to finish a head or shoulders."""
 
 
@@ -71,8 +71,11 @@ def inside(portrait: Portrait, places: Tensor) -> Tensor:
     power = torch.where(places[..., 1] > 0, 2.7, 5.0)
     bust = 1 - (x**power + y**power) ** (1 / power)
     photo = torch.from_numpy(portrait.alignment.inside(portrait.photo.size, places)).float()
+    # Where the photo cuts through the hair, the model may round off the skull.
+    skull = 0.55 * (1 - torch.hypot(places[..., 0] / 0.52, (places[..., 1] + 0.1) / 0.64))
+    known = torch.logaddexp(40 * (photo + _BEYOND_PHOTO), 40 * skull)
     # A smooth minimum rounds the corners.
-    return -torch.logaddexp(-40 * bust, -40 * (photo + _BEYOND_PHOTO)) / 40
+    return -torch.logaddexp(-40 * bust, -known) / 40
 
 
 def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[float, Tensor]:

@@ -15,7 +15,8 @@ from .base import Content, Finish, Model, seeded
 from .studio_controller import HEAD, NOISE, Controller, outline
 from .studio_matcher import Matcher
 from .studio_medium import Medium
-from .studio_painter import Painter, Sketcher, cheek_mean
+from .studio_painter import Painter, Sketcher, complexion
+from .studio_paper import sheet_of
 from .studio_reader import FRAME, SIZE, Reader, doubled
 from .studio_styles import DIALS, Dials, seed_code
 
@@ -58,7 +59,12 @@ class Studio(Model):
         found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
         maps = found["maps"]
         maps = torch.cat([_connected(maps[:, :1], maps[:, 1:2]), maps[:, 1:]], 1)
-        return {"photo": photos, "maps": maps, "landmarks": found["landmarks"], "face": found["face"]}  # fmt: skip
+        return {
+            "photo": photos,
+            "maps": maps,
+            "landmarks": found["landmarks"],
+            "face": found["face"],
+        }
 
     def doubt(self, photos: Tensor) -> Tensor:
         return self.read(photos)["face"] < 0
@@ -66,7 +72,7 @@ class Studio(Model):
     def encode(self, photos: Tensor) -> Content:
         found = self.read(photos)
         photos, maps = found.pop("photo"), found.pop("maps")
-        content = self.sketcher(photos, enlarged(maps), cheek_mean(photos, maps))
+        content = self.sketcher(photos, enlarged(maps), complexion(photos, maps))
         # Blurring a hard matte makes it a distance near its edge, along which an outline is cut.
         silhouette = content["matte"].float().mul(1.5).tanh()
         for _ in range(3):
@@ -99,7 +105,7 @@ class Studio(Model):
         return self.controller(landmarks, content["reach"], jolt, features)
 
     def medium(self, codes: Tensor, size: int) -> tuple[Finish, Tensor | None]:
-        medium = Medium(codes, size)
+        medium = Medium(codes, sheet_of(size, codes.device))
         return medium.finish, medium.backdrop()
 
 

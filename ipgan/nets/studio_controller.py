@@ -68,7 +68,7 @@ class Controller(nn.Module):
         self.moves = nn.Linear(width, 2 * POINTS)
 
     def normalised(self, landmarks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The departure from the average [B, 136], and the similarity from it, as complex numbers."""
+        """The departure from the average [B, 136], and the similarity as two complex numbers."""
         found, mean = (torch.view_as_complex(t.contiguous()) for t in (landmarks, self.average))
         centre, mean = found.mean(1, keepdim=True), mean - mean.mean()
         axis = (mean.conj() * (found - centre)).sum(1, keepdim=True) / mean.abs().square().sum()

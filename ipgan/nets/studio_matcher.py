@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -22,7 +24,7 @@ class Matcher(nn.Module):
         widths = (3, 16, 32, 48, 64)
         self.levels = nn.ModuleList(
             nn.Sequential(nn.Conv2d(a, b, 4, 2, 1), nn.GroupNorm(1, b), nn.ReLU())
-            for a, b in zip(widths, widths[1:], strict=False)
+            for a, b in pairwise(widths)
         )
         self.head = nn.Sequential(
             nn.Linear(2 * sum(widths[1:]) + 3 * 36, 192), nn.GELU(), nn.Linear(192, 192), nn.GELU()
@@ -32,9 +34,8 @@ class Matcher(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of the media [B, M], and the dials [B, D] as they look in `images`."""
-        x = F.interpolate(images, SIZE, mode="bilinear", antialias=True)
-        summary = [F.adaptive_avg_pool2d(x, 6).flatten(1)]
-        x = x.contiguous(memory_format=torch.channels_last)
+        summary = [F.adaptive_avg_pool2d(images, 6).flatten(1)]
+        x = images.contiguous(memory_format=torch.channels_last)
         for level in self.levels:
             x = level(x)
             summary += [x.mean((2, 3)), (x.square().mean((2, 3)) + 1e-6).sqrt()]
@@ -42,7 +43,7 @@ class Matcher(nn.Module):
         return self.medium(hidden).float(), self.dials(hidden).float().sigmoid()
 
     def code(self, images: Tensor) -> Tensor:
-        logits, seen = self(images)
+        logits, seen = self(F.interpolate(images, SIZE, mode="bilinear", antialias=True))
         medium = self.media[logits.argmax(1)]
         # A dial at an end of its range defines the medium, and stays there.
         freedom = (medium * (1 - medium)).sqrt() * 1.6

@@ -7,155 +7,91 @@ are pixels of a 512 px picture.
 
 from __future__ import annotations
 
-import math
-from functools import lru_cache
-
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from .base import seeded
-from .studio_styles import Dials
+from .studio_paper import Sheet, cut
+from .studio_styles import PATTERNS, Dials
 
 EDGE = 4.0
 """The silhouette layer is ±1 at this distance from the edge, or further."""
+_SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
+"""How much of each primary a shadow takes from a dark colour; a light one loses 0.3 less."""
 
 
 class Medium:
-    """The paper, pen and backdrop of the styles `codes` [B, D], at `size` pixels."""
+    """The paper, pen and backdrop of the styles `codes` [B, D], on `sheet`."""
 
-    def __init__(self, codes: Tensor, size: int) -> None:
+    def __init__(self, codes: Tensor, sheet: Sheet) -> None:
         self.dial = dial = Dials(codes)
-        self.zoom = size / 512
-        self.sheet = sheet = _sheet(size, codes.device)
-        tooth = dial["grain"] * sheet["grain"]
-        self.texture = torch.addcmul(1 + 0.02 * tooth, dial["canvas"], sheet["weave"], value=0.035)
-        self.tooth = tooth * dial["soft"]
-        self.ragged = dial["fade"] * (0.035 * sheet["torn"] - 0.1)
-        self.rim = dial["outline"] * (3.4 + 0.5 * sheet["cloud"]) - 0.6
-        screens = [(dial[name], sheet[name]) for name in ("hatch", "engrave", "dots")]
-        total = sum((amount for amount, _ in screens), dial["cel"]) + 1e-4
-        self.screen = (0.3 * dial["cel"] + 1e-4) / total + 0.09 * self.tooth
-        for amount, pattern in screens:
-            if amount.any():
-                self.screen = torch.addcmul(self.screen, amount / total, pattern)
+        self.zoom = zoom = sheet.zoom
+        self.sheet = sheet
+        self.texture = self._blend(1, grain=0.016, canvas=0.035)
+        self.tooth = sheet["grain"] * (dial["grain"] * dial["soft"])
+        self.ragged = torch.addcmul(-0.1 * dial["fade"], dial["fade"], sheet["torn"], value=0.03)
+        self.rim = dial["outline"] * (3.3 + 0.35 * sheet["cloud"].tanh()) - 0.5
+
+        self.drift = (
+            sheet["drift"] * (dial["bloom"] * (1 - dial["mono"])) if dial["bloom"].any() else 0
+        )
+
+        total = dial["cel"] + dial["hatch"] + dial["engrave"] + dial["dots"] + 1e-4
+        screens = self._blend(0, hatch=1, engrave=1, dots=1) + 0.27 * dial["cel"] + 1e-4
+        self.screen = torch.addcmul(
+            (screens + 0.09 * dial["hatch"] * self.tooth) / total, dial["bloom"], sheet["ripple"]
+        )
+        # A second wash deepens a colour; an opaque shadow mostly darkens it.
+        self.rich, self.dull = 0.3 + 0.3 * dial["bloom"], -_SHADOW.to(codes) - 0.22 * dial["bloom"]
         self.shading = total.clamp_max(1)
         # A flat shadow's edge crosses a slow field, and so needs a steeper cut than a screen's.
-        self.steep = (2.6 + 26 * (dial["cel"] / total) ** 2) * self.zoom ** (1 - dial["soft"])
+        self.steep = (2.6 + 30 * (dial["cel"] / total) ** 2) * zoom ** (1 - 0.5 * dial["soft"])
+        self.crisp = 3.0 * 0.2 ** dial["soft"] * zoom ** (1 - 0.5 * dial["soft"])
+
+    def _blend(self, start: float, **weights: float) -> Tensor:
+        """`start` plus each named texture, times its dial and its weight."""
+        total = torch.zeros_like(self.dial["ink"]) + start
+        for name, weight in weights.items():
+            if self.dial[name].any():
+                total = torch.addcmul(total, self.dial[name], self.sheet[name], value=weight)
+        return total
 
     def finish(self, layers: Tensor, inside: Tensor) -> tuple[Tensor, Tensor]:
-        dial, zoom = self.dial, self.zoom
+        dial = self.dial
         colour, lines, shade, silhouette = layers.split([3, 1, 1, 1], 1)
         colour = torch.addcmul(dial["paper"] / 2, colour, dial["paper"] / 2).clamp_(0, 1)
-        shadow = torch.lerp(colour * (0.5 + 0.4 * colour) * _WARM.to(colour), dial["pen"], dial["mono"])  # fmt: skip
-        pen = torch.lerp(dial["pen"].expand_as(colour), 0.45 * shadow, dial["tint"])
-
-        shaded = (shade - self.screen).mul_(self.steep).add_(0.5).clamp_(0, 1)
-        colour.lerp_(shadow, shaded.mul_(self.shading))
-
         bounds = inside + self.ragged
-        edge = torch.minimum(silhouette * EDGE, bounds * 256 + 40 * dial["fade"])
-        crisp = torch.lerp(torch.full_like(dial["soft"], 0.9 * zoom), dial["soft"] * 0 + 0.3, dial["soft"] ** (1 / max(zoom, 1)))  # fmt: skip
-        inked = torch.maximum(lines * 2, self.rim - edge).sub_(self.tooth, alpha=0.55)
-        colour.lerp_(pen, inked.mul_(crisp).add_(0.5).clamp_(0, 1).mul_(dial["ink"]))
+        edge = torch.minimum(silhouette * EDGE, torch.add(40 * dial["fade"], bounds, alpha=256))
 
-        opacity = edge.mul_(zoom).add_(0.3).clamp_(0, 1)
-        faded = bounds.div_(0.11 * dial["fade"] + 1e-4).add_(1 - 0.6 * dial["fade"]).clamp_(0, 1)
-        return colour.mul_(2 * self.texture).sub_(1), opacity.mul_(faded)
+        # Shadows and washes lay the pigment on more thickly; highlights thin it.
+        depth = shade - self.screen
+        shaded = cut(depth * self.steep) * self.shading
+        lit = cut((-0.22 - shade) * self.steep)
+        density = torch.addcmul(shaded - 0.12 * self.shading, lit, dial["cel"], value=-0.55)
+        if dial["bloom"].any():
+            dried_edge = (1 - 9 * depth).clamp_(0, 1) * shaded
+            pooled = torch.add(self.sheet["bloom"], dried_edge, alpha=0.7)
+            density = density.addcmul_(dial["bloom"], pooled) + self.drift
+        colour = torch.addcmul(
+            colour, colour * torch.addcmul(self.dull, colour, self.rich), density
+        )
+        if dial["mono"].any():
+            colour = colour.lerp(dial["pen"], shaded * dial["mono"])
+
+        inked = torch.maximum(lines, (self.rim - edge).mul_(0.5) - (edge - 3.3).relu_()).sub(
+            self.tooth, alpha=0.25
+        )
+        pen = torch.addcmul(
+            dial["pen"] * (1 - dial["tint"]), colour, dial["tint"] * (0.82 - _SHADOW.to(colour))
+        )
+        colour = colour.lerp(pen, cut(inked * self.crisp) * dial["ink"])
+
+        faded = cut(bounds / (0.05 * dial["fade"] + 1e-4))
+        return (colour * (2 * self.texture)).sub_(1), cut(edge * self.zoom) * faded
 
     def backdrop(self) -> Tensor:
-        dial, sheet = self.dial, self.sheet
-        cover = torch.zeros_like(self.texture)
-        for name in ("splash", "disc", "glow", "rays", "spots", "mottle", "stripes"):
-            if dial[name].any():
-                cover.addcmul_(dial[name], sheet[name])
-        return torch.lerp(dial["ground"], dial["accent"], cover).mul_(2 * self.texture).sub_(1)
-
-
-_WARM = torch.tensor([1.06, 0.96, 0.98]).view(3, 1, 1)
-
-
-@lru_cache(maxsize=2)
-def _sheet(size: int, device: torch.device) -> _Sheet:
-    return _Sheet(size, device)
-
-
-class _Sheet(dict[str, Tensor]):
-    """Textures [1, 1, size, size] that look the same at every size, each made on first use."""
-
-    def __init__(self, size: int, device: torch.device) -> None:
-        self.size, self.device, self.zoom = size, device, size / 512
-        line = (torch.arange(size, device=device) + 0.5) / self.zoom - 256
-        self.x, self.y = line.view(1, 1, 1, -1), line.view(1, 1, -1, 1)
-
-    def __missing__(self, name: str) -> Tensor:
-        self[name] = getattr(self, name)()
-        return self[name]
-
-    def noise(self, cells: int, seed: int = 0) -> Tensor:
-        coarse = torch.randn(1, 1, cells, cells, generator=seeded(seed, f"paper {cells}"))
-        return F.interpolate(coarse, self.size, mode="bicubic", antialias=cells > self.size).to(self.device)  # fmt: skip
-
-    def radius(self) -> Tensor:
-        return torch.hypot(self.x, self.y + 14)
-
-    def lines(self, degrees: float, period: float, bend: Tensor | float = 0.0) -> Tensor:
-        """0 along parallel lines, rising to 1 midway between them."""
-        angle = math.radians(degrees)
-        phase = (self.y * math.cos(angle) + self.x * math.sin(angle) + bend) / period
-        return (phase - phase.round()).abs_().mul_(2)
-
-    def cut(self, distance: Tensor) -> Tensor:
-        return (distance * self.zoom + 0.5).clamp_(0, 1)
-
-    def grain(self) -> Tensor:
-        return 0.8 * self.noise(384) + 0.45 * self.noise(170)
-
-    def cloud(self) -> Tensor:
-        return self.noise(16)
-
-    def torn(self) -> Tensor:
-        return 0.8 * self.noise(11) + 0.4 * self.noise(30) + 0.18 * self.noise(90)
-
-    def weave(self) -> Tensor:
-        return (self.x * 1.7).sin() * (self.y * 1.7).sin() + 0.4 * self["grain"]
-
-    def hatch(self) -> Tensor:
-        wobble = 1.1 * self["cloud"] + 0.35 * self.noise(48)
-        first = 0.06 + 0.95 * self.lines(52, 4.3, wobble) + 0.05 * self.noise(70)
-        return torch.minimum(first, 0.5 + 0.6 * self.lines(-24, 3.9, wobble))
-
-    def engrave(self) -> Tensor:
-        dome = 34 * torch.exp(-(self.x**2) / 150**2) * torch.tanh((self.y + 60) / 170)
-        first = 0.03 + 1.08 * self.lines(10, 4.8, -dome)
-        return torch.minimum(first, 0.55 + 0.55 * self.lines(-55, 4.2))
-
-    def dots(self) -> Tensor:
-        return 0.08 + 0.72 * torch.hypot(self.lines(45, 6.5), self.lines(-45, 6.5))
-
-    def splash(self) -> Tensor:
-        depth = 222 - self.radius() + 15 * self["torn"]
-        second = self.cut(185 - torch.hypot(self.x - 40, self.y + 45) + 26 * self.noise(9, 1))
-        pooled = 0.55 + 0.45 * torch.exp(-depth.relu() / 5) + 0.13 * self.noise(8) + 0.22 * second
-        return self.cut(depth) * (pooled + 0.035 * self["grain"])
-
-    def disc(self) -> Tensor:
-        return self.cut(226 - self.radius())
-
-    def glow(self) -> Tensor:
-        return torch.exp(-((self.radius() / 270) ** 3))
-
-    def rays(self) -> Tensor:
-        return self.cut((14 * torch.atan2(self.y + 14, self.x)).sin() * self.radius() / 14)
-
-    def spots(self) -> Tensor:
-        distance = 9 * torch.hypot(self.lines(45, 18), self.lines(-45, 18))
-        return self.cut(8.6 - self.radius() / 52 - distance)
-
-    def mottle(self) -> Tensor:
-        dabs = (2.2 * self["torn"] + 0.9 * self.lines(35, 46, 14 * self["cloud"])).mul(1.3)
-        return 0.06 * (dabs + 0.15 * self["grain"]).round()
-
-    def stripes(self) -> Tensor:
-        reach = self.cut(228 - self.radius() + 13 * self.noise(5) + 12 * self.lines(32, 52))
-        return reach * (0.75 + 0.25 * self.cut(10 * self.lines(32, 26, self["cloud"]) - 8))
+        cover = self._blend(0, **dict.fromkeys(PATTERNS, 1)).expand(-1, 1, *[self.sheet.size] * 2)
+        return (
+            torch.lerp(self.dial["ground"], self.dial["accent"], cover)
+            .mul_(2 * self.texture)
+            .sub_(1)
+        )

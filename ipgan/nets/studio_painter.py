@@ -9,21 +9,46 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..warp import sample
+from ..warp import pixel_grid, sample
 from .studio_reader import doubled
 from .studio_styles import PAINT
 
 STROKES, BRUSH_SIZE = 4, 256
-_BRUSH_COLOUR = (0.085, 0.07, 0.05)
+_BRUSH_COLOUR = (0.105, 0.095, 0.065)
 
 
 def cheek_mean(images: Tensor, maps: Tensor) -> Tensor:
     """The mean of `images` over the cheeks, [B, C, 1, 1]: the person's own skin."""
     u, v = maps[:, 6:7], maps[:, 7:8]
-    weights = torch.exp(-(((u.abs() - 0.17) / 0.08) ** 2) - ((v - 0.09) / 0.06) ** 2)
+    weights = torch.exp(-(((u.abs() - 0.17) / 0.08) ** 2) - ((v - 0.105) / 0.05) ** 2)
     weights = weights * (3 * maps[:, 1:2]).sigmoid() + 1e-8
     small = F.adaptive_avg_pool2d(images, maps.shape[-1])
     return (small * weights).sum((2, 3), keepdim=True) / weights.sum((2, 3), keepdim=True)
+
+
+def complexion(photos: Tensor, maps: Tensor) -> Tensor:
+    """The skin's RGB, and the gain that gives the face a usual contrast, [B, 4, 1, 1]."""
+    small = F.adaptive_avg_pool2d(photos, maps.shape[-1])
+    skin = cheek_mean(small, maps)
+    logs = _logs(small, skin)
+    relief = (logs - F.avg_pool2d(logs, 7, 1, 3)).abs().clamp_max(0.11)
+    within = maps[:, 1:2].clamp(0, 1) + 1e-6
+    contrast = (relief * within).sum((2, 3), keepdim=True) / within.sum((2, 3), keepdim=True)
+    return torch.cat([skin, (0.058 / (contrast + 1e-3)).pow(1.2).clamp(0.9, 2.2)], 1)
+
+
+def _logs(photos: Tensor, skin: Tensor) -> Tensor:
+    """Log brightness relative to the skin's."""
+    level = skin.mean(1, keepdim=True) + 1.1
+    return (((photos.mean(1, keepdim=True) + 1.1) / level + 0.25) / 1.25).log()
+
+
+def _grain(light: Tensor) -> Tensor:
+    """Which way edges run around each pixel, as a doubled angle. Convolutions learn this slowly."""
+    dy, dx = torch.gradient(light, dim=(2, 3))
+    tensor = F.avg_pool2d(torch.cat([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy], 1), 2)
+    tensor = F.avg_pool2d(tensor, 5, 1, 2)
+    return doubled(tensor[:, :2] / (tensor[:, 2:] + 1e-5))
 
 
 def _conv(before: int, after: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
@@ -37,7 +62,7 @@ class Sketcher(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.atlas = nn.Parameter(0.1 * torch.randn(1, 6, 40, 40))
+        self.atlas = nn.Parameter(0.1 * torch.randn(1, 3, 40, 40))
         """What belongs at each place on a face, looked up by the reader's (u, v)."""
         self.stem = nn.Sequential(_conv(32, 32), _conv(32, 32))
         self.down = nn.Sequential(_conv(32, 48, 2), _conv(48, 48))
@@ -49,22 +74,23 @@ class Sketcher(nn.Module):
         self.out = nn.Conv2d(32, width, 3, padding=1)
         self.matte = nn.Conv2d(32, 1, 1)
 
-    def forward(self, photos: Tensor, maps: Tensor, skin: Tensor) -> dict[str, Tensor]:
-        """Encode `photos`, given the reader's `maps` at half their size, and the skin's RGB."""
-        level = skin.mean(1, keepdim=True) + 1.1
-        logs = (photos.mean(1, keepdim=True) + 1.1 + 0.25 * level).log()
+    def forward(self, photos: Tensor, maps: Tensor, look: Tensor) -> dict[str, Tensor]:
+        """Encode `photos`, given the reader's `maps` at half their size, and their `complexion`."""
+        skin, gain = look.split([3, 1], 1)
+        logs = _logs(photos, skin)
         relative = F.avg_pool2d(logs, 2)
         around = doubled(F.avg_pool2d(relative, 3, 1, 1, count_include_pad=False))
         base = F.avg_pool2d(photos, 2)
         atlas = self.atlas.expand(len(maps), -1, -1, -1)
         matte = maps[:, :1].clamp(-6, 6)
         parts = [
-            F.pixel_unshuffle(6 * (logs - around), 2),
+            F.pixel_unshuffle(6 * gain * (logs - around), 2),
             F.pixel_unshuffle(photos[:, 1:2], 2),
             base,
             4 * (base - skin).diff(dim=1),
-            2 * (relative - (1.25 * level).log()),
-            skin.expand_as(base),
+            2 * relative,
+            _grain(relative),
+            torch.cat([skin, gain - 1.2], 1).expand(-1, -1, *base.shape[2:]),
             matte / 4,
             maps[:, 1:6].clamp(-1, 1),
             (6 * maps[:, [2, 4, 5]]).tanh(),
@@ -81,10 +107,11 @@ class Painter(nn.Module):
     """Mixes the sketch into colour, lines and shade, as the style's dials direct."""
 
     brushes: Tensor
+    """Tiles of strokes, one a direction: lightness, and the (x, y) way to where each began."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.register_buffer("brushes", torch.zeros(STROKES, BRUSH_SIZE, BRUSH_SIZE))
+        self.register_buffer("brushes", torch.zeros(STROKES, 3, BRUSH_SIZE, BRUSH_SIZE))
         self.modulation = nn.Sequential(
             nn.Linear(len(PAINT), 96), nn.GELU(), nn.Linear(96, 5 * width)
         )
@@ -94,7 +121,9 @@ class Painter(nn.Module):
 
     def forward(self, sketch: Tensor, base: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
         """The five layers at full size, and each brush's weight at half size."""
-        gains = self.modulation(codes[:, : len(PAINT)] * 2 - 1)[..., None, None].chunk(5, 1)
+        gains = self.modulation(codes[:, : len(PAINT)] * 2 - 1)[:, None, None].chunk(5, 3)
+        # Repeated along a row, the gains broadcast in long runs of memory, which is much faster.
+        gains = [gain.repeat(1, 1, sketch.shape[3], 1).permute(0, 3, 1, 2) for gain in gains]
         hidden = sketch
         for index, layer in enumerate(self.layers):
             modulated = torch.addcmul(gains[2 * index], hidden, 1 + gains[2 * index + 1])
@@ -107,8 +136,15 @@ class Painter(nn.Module):
         return layers, packed[:, -STROKES:]
 
     def brushed(self, layers: Tensor, weights: Tensor) -> Tensor:
-        """`layers` with the brush strokes laid into their colour."""
-        tiles = layers.shape[-1] // BRUSH_SIZE
-        strokes = (doubled(weights) * self.brushes.repeat(1, tiles, tiles)).sum(1, keepdim=True)
-        depth = (0.9 + 0.5 * layers[:, :3]) * layers.new_tensor(_BRUSH_COLOUR).view(3, 1, 1)
-        return torch.cat([torch.addcmul(layers[:, :3], strokes, depth), layers[:, 3:]], 1)
+        """`layers` with their colour dragged into strokes, by the brushes that `weights` favour."""
+        size = layers.shape[-1]
+        weights = weights.relu() + 1e-4
+        favoured = weights**4
+        weights = doubled(favoured * weights.sum(1, keepdim=True) / favoured.sum(1, keepdim=True))
+        marks = weights.new_zeros(len(layers), 3, size, size)
+        for weight, brush in zip(weights.split(1, 1), self.brushes, strict=True):
+            marks.addcmul_(weight, brush.repeat(1, 2, 2)[:, :size, :size])
+        grid = pixel_grid(size, size, layers.device) + marks[:, 1:].permute(0, 2, 3, 1) * (2 / size)
+        colour = sample(layers[:, :3], grid)
+        depth = (1 - 0.5 * colour * colour) * layers.new_tensor(_BRUSH_COLOUR).view(3, 1, 1)
+        return torch.cat([torch.addcmul(colour, marks[:, :1], depth), layers[:, 3:]], 1)

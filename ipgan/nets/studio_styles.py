@@ -11,7 +11,20 @@ from .base import seeded
 
 PAINT = ("smooth", "flat", "gloss", "chroma", "wash", "brush", "weight", "detail", "blacks", "mono")
 """The dials that condition the decoder."""
-MARKS = ("ink", "tint", "soft", "outline", "cel", "hatch", "engrave", "dots", "grain", "canvas", "fade")  # fmt: skip
+MARKS = (
+    "ink",
+    "tint",
+    "soft",
+    "outline",
+    "cel",
+    "hatch",
+    "engrave",
+    "dots",
+    "bloom",
+    "grain",
+    "canvas",
+    "fade",
+)
 PATTERNS = ("splash", "disc", "glow", "rays", "spots", "mottle", "stripes")
 COLOURS = ("pen", "paper", "ground", "accent")
 DIALS = (*PAINT, *MARKS, *PATTERNS, *(f"{name}_{c}" for name in COLOURS for c in "rgb"))

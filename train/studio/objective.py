@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +10,16 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.optim import Optimizer
 
+from ipgan.checkpoints import load_model
 from ipgan.errors import IpganError
 from ipgan.nets.base import Model
 from ipgan.nets.studio import Studio, StudioConfig
 
 from ..objective import Batch, Objective, Terms
-from ..options import Options
 from ..targets.styles import NAMED, named_codes
+from .contest import Contest
+from .matching import Matching, shared_style
+from .options import StudioOptions
 from .painting import Painting
 from .reading import Reading
 from .samples import drawn
@@ -26,21 +28,13 @@ from .stage import Stage
 from .store import Dice, Store
 from .targets import framed
 
-STAGES: dict[str, type[Stage]] = {"read": Reading, "shape": Shaping, "paint": Painting}
-
-
-@dataclass(frozen=True)
-class StudioOptions(Options):
-    stage: str = "read"
-    steps: int = 3600
-    batch_size: int = 16
-    average_decay: float = 0.99
-    clip_norm: float = 5.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.stage not in STAGES:
-            raise IpganError(f"stage must be one of {', '.join(STAGES)}.")
+STAGES: dict[str, type[Stage]] = {
+    "read": Reading,
+    "shape": Shaping,
+    "paint": Painting,
+    "match": Matching,
+    "adversarial": Contest,
+}
 
 
 class StudioObjective(Objective):
@@ -49,20 +43,37 @@ class StudioObjective(Objective):
 
     def __init__(self, options: StudioOptions, data: Path) -> None:
         super().__init__(options, data)
-        self.model = Studio(StudioConfig(styles=tuple(NAMED), media=len(NAMED)))
+        if options.stage not in STAGES:
+            raise IpganError(f"stage must be one of {', '.join(STAGES)}.")
+        styles = tuple(dict.fromkeys([*NAMED, options.style]))
+        self.model = Studio(StudioConfig(styles=styles, media=len(NAMED)))
         self.store = Store(data)
-        self.stage = STAGES[options.stage](self.model, self.store)
+        self.stage = STAGES[options.stage](self.model, self.store, options)
         self.critics = self.stage.critics
-        self.stage.begin()
-        self._set_styles()
-
-    def _set_styles(self) -> None:
-        self.model.codes.copy_(named_codes())
-        self.model.matcher.media.copy_(named_codes())
+        if options.fresh:
+            self.stage.begin()
+        self.start_from(load_model())
 
     def start_from(self, model: Model) -> None:
-        super().start_from(model)
-        self._set_styles()
+        """Take every part of `model`, but for those that this run trains afresh."""
+        if not isinstance(model, Studio):
+            raise IpganError(f"The initial weights are {model.preset}, not studio.")
+        for name, part in self.model.named_children():
+            if not (self.options.fresh and name in self.stage.parts):
+                part.load_state_dict(model.get_submodule(name).state_dict())
+        self.model.matcher.media.copy_(named_codes())
+        codes = named_codes()
+        if self.options.style in model.styles[len(NAMED) :]:
+            codes = torch.cat([codes, model.style_code(self.options.style)])
+        elif self.options.style not in NAMED:
+            codes = torch.cat([codes, shared_style(self.model, self.store)])
+        self.model.codes.copy_(codes)
+
+    def train(self, mode: bool = True) -> StudioObjective:
+        """Only the read stage may move the reader's batch statistics, and it says so itself."""
+        super().train(mode)
+        self.model.reader.eval()
+        return self
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
         return self.stage.batch(Dice(torch.default_generator), self.options.batch_size)
@@ -79,7 +90,7 @@ class StudioObjective(Objective):
         return self.stage.losses(phase, batch, step / self.options.steps)
 
     def rate(self, phase: str, progress: float) -> float:
-        return min(progress / 0.02 + 0.01, 1, (1 - progress) / 0.7 + 0.01)
+        return self.options.rate * min(progress / 0.02 + 0.01, 1, (1 - progress) / 0.7 + 0.01)
 
     def sheet(self, model: Model) -> Tensor:
         """Validation photos, each beside its caricature in the first four styles."""

@@ -1,4 +1,4 @@
-"""The `paint` stage: teaches the sketcher and the painter, on patches, in styles drawn at random."""
+"""The `paint` stage: teaches the sketcher and the painter, on patches in random styles."""
 
 from __future__ import annotations
 
@@ -12,12 +12,13 @@ from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
 from ipgan.nets.studio import enlarged, levelled
-from ipgan.nets.studio_painter import cheek_mean
+from ipgan.nets.studio_painter import complexion
 from ipgan.nets.studio_reader import FRAME
 from ipgan.nets.studio_styles import PAINT, seed_code
 
 from ..objective import Batch, Terms
 from ..targets import paint
+from ..targets.brushes import brushes
 from ..targets.styles import named_codes
 from . import augment
 from .stage import Stage, adam
@@ -28,12 +29,14 @@ PATCH, BORDER = 112, 8
 
 
 class Painting(Stage):
+    parts = ("sketcher", "painter")
+
     def begin(self) -> None:
-        self.model.painter.brushes.copy_(paint.brushes())
+        self.model.painter.brushes.copy_(brushes())
 
     @cached_property
     def photos(self) -> tuple[Tensor, Tensor, Tensor]:
-        """The photos that have targets, levelled and in bytes; their maps; their skin colours."""
+        """The photos that have targets, levelled and in bytes; their maps; their complexions."""
         store = self.store
         if "painted" not in store.arrays:
             raise IpganError("The data has no paint targets yet; make them with `targets`.")
@@ -41,7 +44,9 @@ class Painting(Stage):
         parts = []
         for part in torch.arange(len(rows)).split(16):
             photos, maps = levelled(framed(store, rows[part])), store.read("seen", part)
-            parts.append(((photos * 127.5 + 128).byte(), enlarged(maps).half(), cheek_mean(photos, maps)))  # fmt: skip
+            parts.append(
+                ((photos * 127.5 + 128).byte(), enlarged(maps).half(), complexion(photos, maps))
+            )
         photos, maps, skins = map(torch.cat, zip(*parts, strict=True))
         return photos, maps, skins
 
@@ -52,29 +57,38 @@ class Painting(Stage):
         """Half are named styles, and half are seeds, with their paint dials shaken further."""
         named = named_codes()
         seeds = dice.below(2**30, count).tolist()
-        codes = torch.stack([seed_code(named, n) if n & 1 else named[n % len(named)] for n in seeds])
+        codes = torch.stack(
+            [seed_code(named, n) if n & 1 else named[n % len(named)] for n in seeds]
+        )
         shake = dice.normal(count, len(PAINT) - 1) * 0.2 * dice.chance(0.3, count, 1)
         codes[:, : len(PAINT) - 1] += shake
         return codes.clamp(0, 1)
 
-    def batch(self, dice: Dice, count: int, size: int = PATCH) -> Batch:
+    def batch(self, dice: Dice, count: int) -> Batch:
         photos, maps, skins = self.photos
+        size = PATCH
         rows = dice.below(len(photos), count)
         # Two patches in three are on the features, where a fault shows most.
-        spread = torch.lerp(torch.tensor([105.0, 125]), torch.tensor([36.0, 48]), dice.chance(0.62, count, 1))  # fmt: skip
+        spread = torch.lerp(
+            torch.tensor([105.0, 125]), torch.tensor([36.0, 48]), dice.chance(0.62, count, 1)
+        )
         centres = torch.tensor([256, 272]) + dice.normal(count, 2) * spread
         corners = ((centres - size / 2).clamp(0, FRAME.size - size) / 2).long().tolist()
         half, patches = size // 2, []
         for row, (x, y) in zip(rows.tolist(), corners, strict=True):
             window = slice(2 * y, 2 * y + size), slice(2 * x, 2 * x + size)
             planes = torch.from_numpy(np.array(self.store.arrays["planes"][row][window]))
-            patches.append((photos[row][:, *window], maps[row, :, y : y + half, x : x + half], planes))
+            patches.append(
+                (photos[row][:, *window], maps[row, :, y : y + half, x : x + half], planes)
+            )
         pixels, seen, planes = (torch.stack(part).float() for part in zip(*patches, strict=True))
         planes, codes = planes.permute(0, 3, 1, 2).contiguous(), self.codes(dice, count)
         layers, strokes = paint.mix(planes, codes)
         part = paint.split(planes)
         return {
-            "photos": augment.degraded(pixels / 255, dice, 0.2, 1.8) * 2 - 1,
+            "rows": rows,
+            "corners": 2 * torch.tensor(corners),
+            "photos": augment.degraded(pixels / 255, dice, 0.25, 2.0) * 2 - 1,
             "maps": seen,
             "skin": skins[rows],
             "codes": codes,
@@ -94,16 +108,21 @@ class Painting(Stage):
         inner = (..., slice(BORDER, -BORDER), slice(BORDER, -BORDER))
         made, wanted, weight = layers[inner], batch["layers"][inner], batch["attention"][inner] / 2
         error = made[:, :3] - wanted[:, :3]
-        edges = sum((error.diff(dim=d).abs() * weight.narrow(d, 1, weight.shape[d] - 1)).mean() for d in (2, 3))  # fmt: skip
+        edges = sum(
+            (error.diff(dim=d).abs() * weight.narrow(d, 1, weight.shape[d] - 1)).mean()
+            for d in (2, 3)
+        )
         # Only a line's edge is ever seen. Leaning towards ink keeps faint lines unbroken.
         line, inked = made[:, 3:4], (wanted[:, 3:4] * 4).sigmoid()
-        missed = F.binary_cross_entropy_with_logits(line * 4, inked, weight, pos_weight=weight.new_tensor(1.2))  # fmt: skip
+        missed = F.binary_cross_entropy_with_logits(
+            line * 4, inked, weight, pos_weight=weight.new_tensor(1.2)
+        )
         return {
             "colour": 10 * (error.abs() * weight).mean(),
             "edges": 12 * torch.as_tensor(edges),
             "lines": 3 * missed,
             "field": 0.3 * ((line - wanted[:, 3:4]).abs() * weight).mean(),
             "shade": 5 * ((made[:, 4:] - wanted[:, 4:]).abs() * weight).mean(),
-            "strokes": 3 * F.mse_loss(strokes, batch["strokes"]),
+            "strokes": 12 * F.mse_loss(strokes, batch["strokes"]),
             "matte": F.binary_cross_entropy_with_logits(matte, batch["matte"]),
         }

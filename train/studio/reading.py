@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from torch.nn import functional as F
 from torch.optim import Optimizer
 
+from ipgan.errors import IpganError
 from ipgan.nets.studio_reader import SIZE
 from ipgan.warp import pixel_grid, sample
 
@@ -22,6 +23,8 @@ BACKBONE = "timm/resnet18.a1_in1k"
 
 
 class Reading(Stage):
+    parts = ("reader",)
+
     def begin(self) -> None:
         trunk = self.model.reader.trunk
         weights = load_file(hf_hub_download(BACKBONE, "model.safetensors"))
@@ -35,8 +38,10 @@ class Reading(Stage):
         return {"reader": adam([reader], 3e-3, 0.05)}
 
     def batch(self, dice: Dice, count: int) -> Batch:
-        """Augmented crops with their targets. The last eighth hold no upright face, and have none."""
+        """Augmented crops with their targets. The last eighth hold no upright face."""
         store = self.store
+        if not len(store.arrays["backgrounds"]):
+            raise IpganError("The read stage needs photos with mattes; prepare with --labelled.")
         rows = dice.pick(store.training, count)
         faces = count - count // 8
         # Misalignment well beyond the face finders', and a bend so that no shape is memorised.
@@ -80,7 +85,6 @@ class Reading(Stage):
             "maps": maps[:faces],
             "landmarks": at[:faces],
         }
-
 
     def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
         reader = self.model.reader.train()

@@ -9,12 +9,13 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.optim import Optimizer
 
+from ipgan.errors import IpganError
 from ipgan.nets.studio_controller import NOISE, outline
 from ipgan.settings import FEATURES
 
 from ..objective import Batch, Terms
 from ..targets import landmarks as L
-from ..targets.shape import Exaggerator
+from ..targets.shape import TRAITS, Exaggerator
 from .stage import Stage, adam
 from .store import Dice
 
@@ -22,12 +23,16 @@ _LANDMARK_ERROR = 0.002
 
 
 class Shaping(Stage):
+    parts = ("controller",)
+
     @cached_property
     def faces(self) -> tuple[Tensor, Tensor, Tensor]:
         """The training faces turned to the front, their poses, and their outlines."""
         store, rows = self.store, self.store.training
         points = store.points[rows]
-        mattes = torch.cat([store.read("small", part)[:, 3:4, 28:-28:2, 28:-28:2] for part in rows.split(64)])  # fmt: skip
+        mattes = torch.cat(
+            [store.read("small", part)[:, 3:4, 28:-28:2, 28:-28:2] for part in rows.split(64)]
+        )
         reach = outline(points[..., :2], mattes * 8 - 4)
         points, reach = torch.cat([points, L.mirrored(points)]), torch.cat([reach, reach.flip(1)])
         return L.frontal(points, store.average), L.rigid_fit(points, store.average)[0], reach
@@ -35,6 +40,8 @@ class Shaping(Stage):
     @cached_property
     def exaggerate(self) -> Exaggerator:
         store = self.store
+        if len(store.warps) <= len(TRAITS):
+            raise IpganError("The shape stage needs the artists' warps; prepare with --labelled.")
         return Exaggerator(store.points[store.training], store.average, store.warps)
 
     def begin(self) -> None:
@@ -60,7 +67,9 @@ class Shaping(Stage):
         scale = (0.07 * dice.normal(count, 1, 1)).exp()
         faces = faces @ poses[third] @ (torch.eye(3) + roll) * scale
         reach = outlines[third] * scale[:, 0] + 0.02 * dice.normal(count, outlines.shape[1])
-        noise = dice.normal(count, NOISE).clamp(-2, 2) * dice.uniform(-0.3, 1.2, count, 1).clamp(0, 1)
+        noise = dice.normal(count, NOISE).clamp(-2, 2) * dice.uniform(-0.3, 1.2, count, 1).clamp(
+            0, 1
+        )
         features = dice.uniform(-1.2, 1.2, count, len(FEATURES)).clamp(-1, 1)
         features = features * dice.chance(0.3, count, len(FEATURES))
         points, displacements = self.exaggerate(faces, reach, noise, features)

@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
-from torch import Tensor, nn
+from torch import nn
 from torch.optim import AdamW, Optimizer
 
 from ipgan.nets.studio import Studio
 
 from ..objective import Batch, Terms
+from .options import StudioOptions
 from .store import Dice, Store
 
 
 class Stage(ABC):
     """One step of the recipe. It trains its own part of the model and leaves the rest alone."""
 
-    def __init__(self, model: Studio, store: Store) -> None:
-        self.model, self.store = model, store
+    parts: ClassVar[tuple[str, ...]]
+    """The model's modules that this stage trains."""
+
+    def __init__(self, model: Studio, store: Store, options: StudioOptions) -> None:
+        self.model, self.store, self.options = model, store, options
         self.critics = nn.ModuleDict()
 
     def begin(self) -> None:  # noqa: B027
-        """Set what the stage takes from the data or the recipe, rather than learns."""
+        """For a fresh start, set what the parts take from the data or the recipe."""
 
     @abstractmethod
     def optimizers(self) -> dict[str, Optimizer]: ...

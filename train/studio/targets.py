@@ -44,9 +44,14 @@ def make_targets(folder: Path, model: Studio, count: int) -> None:
     (folder / "painted.npy").unlink(missing_ok=True)
     shape = (len(rows), FRAME.size, FRAME.size, sum(PLANES.values()))
     planes = open_memmap(folder / "planes.npy", "w+", np.float16, shape)
-    seen = open_memmap(folder / "seen.npy", "w+", np.float16, (len(rows), len(MAPS), *[SIZE // 2] * 2))  # fmt: skip
+    seen = open_memmap(
+        folder / "seen.npy", "w+", np.float16, (len(rows), len(MAPS), *[SIZE // 2] * 2)
+    )
     for index, row in enumerate(tqdm(rows[:, None], "Painting targets")):
         found = model.eval().read(framed(store, row))
         made = ingredients(found["photo"] / 2 + 0.5, found["maps"])
-        planes[index], seen[index] = made[0].permute(1, 2, 0).half().numpy(), found["maps"][0].numpy()
+        planes[index], seen[index] = (
+            made[0].permute(1, 2, 0).half().numpy(),
+            found["maps"][0].numpy(),
+        )
     np.save(folder / "painted.npy", rows.numpy())

@@ -77,7 +77,7 @@ def along(images: Tensor, flow: Tensor, sigma: float, steps: int = 4) -> Tensor:
             weight = math.exp(-0.5 * (step * stride / sigma) ** 2)
             total += weight * found[:, :-2]
             weights += weight
-            x, y, c, s = *heading.split(1, 1), *found[:, -2:].split(1, 1)
+            x, y, c, s = heading[:, :1], heading[:, 1:], found[:, -2:-1], found[:, -1:]
             heading = heading + torch.cat([c * x + s * y, s * x - c * y], 1)
             heading = heading / (torch.hypot(*heading.split(1, 1)) + 1e-6)
     return total / weights

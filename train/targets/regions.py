@@ -18,7 +18,9 @@ class Regions:
         maps = F.interpolate(maps, FRAME.size, mode="bicubic")
         self.matte = maps[:, :1].sigmoid()
         distances = maps[:, 1:6].clamp(-1, 1) * REACH * FRAME.size / 2
-        self.to_face, self.to_eyes, self.to_brows, self.to_lips, self.to_mouth = distances.split(1, 1)  # fmt: skip
+        self.to_face, self.to_eyes, self.to_brows, self.to_lips, self.to_mouth = distances.split(
+            1, 1
+        )
         self.u, self.v = maps[:, 6:].split(1, 1)
         self.face = ramp(self.to_face, -5, 3)
         self.eyes = ramp(self.to_eyes, -1.2, 0.8)

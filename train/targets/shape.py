@@ -30,19 +30,19 @@ class Trait:
 
 
 TRAITS = {
-    "cheeks": Trait(1.7, -0.14, 0.20),
-    "jaw": Trait(2.0, -0.26, 0.30),
-    "chin_width": Trait(1.6, -0.30, 0.32),
-    "chin": Trait(1.9, -0.40, 0.55, 0.04),
-    "nose": Trait(2.1, -0.24, 0.42, 0.08),
+    "cheeks": Trait(2.0, -0.17, 0.22),
+    "jaw": Trait(3.0, -0.29, 0.37),
+    "chin_width": Trait(2.0, -0.28, 0.38),
+    "chin": Trait(2.6, -0.52, 0.68, 0.0),
+    "nose": Trait(2.8, -0.3, 0.52, 0.1),
     "philtrum": Trait(1.3, -0.35, 0.40),
-    "mouth": Trait(1.7, -0.22, 0.30, 0.06),
-    "smile": Trait(0.9, -0.03, 0.07, 0.012),
-    "eyes": Trait(1.2, 0.0, 0.30, 0.10),
+    "mouth": Trait(1.8, -0.33, 0.4, 0.01),
+    "smile": Trait(0.6, -0.025, 0.055, 0.008),
+    "eyes": Trait(1.0, 0.04, 0.36, 0.16),
     "brows": Trait(1.2, -0.15, 0.40, 0.08),
     "brow_tilt": Trait(1.0, -0.05, 0.05),
 }
-HEAD_SCALE, BODY_SCALE = 1.17, 0.70
+HEAD_SCALE, BODY_SCALE = 1.2, 0.64
 _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
 
@@ -150,7 +150,15 @@ class Exaggerator:
         after = middle + (after - new_middle) * HEAD_SCALE / (growth / scale[..., None]) ** 0.4
 
         neck = torch.stack([faces[:, [3, 4, 8, 12, 13], 0].mean(1), faces[:, 8, 1]], 1)[:, None]
-        places = [(-0.25, 0.13), (0.25, 0.13), (0, 0.2), (-0.7, 0.3), (0.7, 0.3), (-0.35, 0.5), (0.35, 0.5)]  # fmt: skip
+        places = [
+            (-0.25, 0.13),
+            (0.25, 0.13),
+            (0, 0.2),
+            (-0.7, 0.3),
+            (0.7, 0.3),
+            (-0.35, 0.5),
+            (0.35, 0.5),
+        ]
         body = torch.tensor(places) * scale[..., None]
         new_neck = torch.stack([neck[..., 0], after[:, 4:5, 1] + 0.02], 2)
         points = torch.cat([before, neck + body], 1)
@@ -162,7 +170,12 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
     x, y, z = faces.unbind(2)
     grow = {name: amount.exp() - 1 for name, amount in amounts.items()}
     eyes = y[:, [36, 39, 42, 45]].mean(1, keepdim=True)
-    nose, lip, under, chin = y[:, [31, 33, 35]].mean(1, keepdim=True), y[:, 51:52], y[:, 57:58], y[:, 8:9]  # fmt: skip
+    nose, lip, under, chin = (
+        y[:, [31, 33, 35]].mean(1, keepdim=True),
+        y[:, 51:52],
+        y[:, 57:58],
+        y[:, 8:9],
+    )
 
     def within(top: Tensor, bottom: Tensor) -> Tensor:
         return torch.minimum((y - top).relu(), (bottom - top).relu())

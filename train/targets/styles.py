@@ -8,39 +8,40 @@ from torch import Tensor
 
 from ipgan.nets.studio_styles import DIALS, span
 
+# ruff: noqa: C408
 # fmt: off
 NAMED: dict[str, dict[str, float | str]] = {
     "watercolor": dict(
-        smooth=0.6, flat=0.3, gloss=0.15, chroma=0.5, wash=1, weight=0.3, detail=0.45,
-        ink=0.88, tint=0.3, soft=0.2, outline=0.55, cel=0.4, grain=0.8, fade=1, splash=1,
-        pen="#2c2026", paper="#fefbf5", ground="#fbf7ee", accent="#7dbbd4"),
+        smooth=0.7, flat=0.55, gloss=0.05, chroma=0.55, wash=1, weight=0.45, detail=0.75,
+        ink=0.92, tint=0.2, soft=0.2, outline=0.6, cel=0.45, bloom=1, grain=0.8, fade=1, splash=1,
+        pen="#3a2524", paper="#fefbf5", ground="#fbf7ee", accent="#7dbbd4"),
     "comic": dict(
-        smooth=1, flat=0.9, gloss=0.1, chroma=0.55, weight=0.75, detail=0.4, blacks=0.5,
+        smooth=1, flat=0.9, gloss=0.1, chroma=0.55, weight=0.8, detail=0.55, blacks=0.5,
         ink=1, outline=1, cel=0.9, rays=1,
         pen="#17111a", paper="#ffffff", ground="#f6b92f", accent="#fcd560"),
     "oil": dict(
-        smooth=0.45, gloss=0.55, chroma=0.5, brush=1, weight=0.3, detail=0.2,
+        smooth=0.7, gloss=0.8, chroma=0.5, brush=1, weight=0.3, detail=0.2,
         ink=0.6, tint=0.9, soft=0.6, outline=0.3, canvas=0.7, glow=0.85, mottle=1,
         pen="#2a160e", paper="#fffcf5", ground="#14303a", accent="#4f8d8c"),
     "pencil": dict(
-        smooth=0.25, weight=0.4, detail=0.85, mono=1, wash=0.9,
-        ink=0.9, soft=0.85, outline=0.6, hatch=0.55, grain=0.9, fade=1,
+        smooth=0.25, weight=0.55, detail=0.9, mono=1, wash=0.9,
+        ink=0.9, soft=0.85, outline=0.6, hatch=0.6, grain=0.9, fade=1,
         pen="#2b2a30", paper="#f9f6ee", ground="#f9f6ee", accent="#dcd8d0"),
     "marker": dict(
-        smooth=0.85, flat=0.55, gloss=0.25, chroma=0.75, wash=0.4, brush=0.3, weight=0.6, detail=0.6,
-        ink=1, outline=0.85, cel=0.65, grain=0.25, fade=0.55, stripes=1,
-        pen="#1d1a26", paper="#ffffff", ground="#ffffff", accent="#ff9d8a"),
+        smooth=0.85, flat=0.55, gloss=0.25, chroma=0.75, wash=0.35, brush=0.45, weight=0.7,
+        detail=0.8, ink=1, outline=0.85, cel=0.3, hatch=0.55, grain=0.25, fade=0.55, stripes=1,
+        pen="#1d1a26", paper="#ffffff", ground="#ffffff", accent="#6fd6bd"),
     "ink": dict(
-        smooth=0.9, weight=0.95, detail=0.4, blacks=1, mono=1, wash=0.25,
-        ink=1, outline=0.95, cel=0.24, grain=0.5, fade=0.75, disc=1,
+        smooth=0.7, weight=0.85, detail=0.45, blacks=0.9, mono=1, wash=0.8,
+        ink=1, outline=0.95, cel=0.17, bloom=0.6, grain=0.5, fade=0.75, disc=1,
         pen="#121014", paper="#f8f2e4", ground="#f8f2e4", accent="#d5492f"),
     "airbrush": dict(
         smooth=0.9, flat=0.1, gloss=1, chroma=0.62, weight=0.35, detail=0.12,
         ink=0.8, tint=1, soft=0.35, outline=0.35, glow=1,
         pen="#20141c", paper="#ffffff", ground="#3b3a8f", accent="#a7c4f5"),
     "engraving": dict(
-        smooth=0.5, weight=0.45, detail=0.6, blacks=0.15, mono=1,
-        ink=1, outline=0.7, engrave=1, grain=0.35, fade=0.6,
+        smooth=0.5, weight=0.45, detail=0.6, blacks=0.15, mono=1, wash=0.65,
+        ink=1, outline=0.7, engrave=0.72, grain=0.35, fade=0.6,
         pen="#1f2a26", paper="#f1e9d2", ground="#f1e9d2", accent="#d9d0b4"),
     "popart": dict(
         smooth=1, flat=1, chroma=1, weight=1, detail=0.2, blacks=0.9,
@@ -56,5 +57,7 @@ def named_codes() -> Tensor:
     for code, style in zip(codes, NAMED.values(), strict=True):
         for name, value in style.items():
             is_colour = isinstance(value, str)
-            code[span(name)] = torch.tensor(ImageColor.getrgb(str(value))) / 255 if is_colour else float(value)  # fmt: skip
+            code[span(name)] = (
+                torch.tensor(ImageColor.getrgb(str(value))) / 255 if is_colour else float(value)
+            )
     return codes

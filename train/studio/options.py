@@ -1,0 +1,36 @@
+"""What can be set for a `studio` run."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ipgan.errors import IpganError
+
+from ..options import Options
+
+
+@dataclass(frozen=True)
+class StudioOptions(Options):
+    steps: int = 2000
+    batch_size: int = 16
+    average_decay: float = 0.99
+    clip_norm: float = 5.0
+    stage: str = "paint"
+    fresh: bool = False
+    """Train the stage's networks from the start, not on from the shipped or initial weights."""
+    rate: float = 1.0
+    """A factor on the stage's learning rates."""
+    style: str = "oil"
+    """The style that the adversarial stage teaches from the data's drawings; it may be new."""
+    adv: float = 0.03
+    rec: float = 0.1
+    sr: float = 1.0
+    sd: float = 0.01
+    ip: float = 0.01
+    """The weights of IPGAN Eq. 8, beside the supervised terms."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not re.fullmatch(r"[a-z][a-z0-9-]{0,30}", self.style):
+            raise IpganError("A style's name is lower-case letters, digits and hyphens.")
