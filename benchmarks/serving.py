@@ -34,6 +34,7 @@ class Served:
             verbose=False,
             analytics_enabled=False,
             download_files=downloads,
+            httpx_kwargs={"timeout": 300},
             ssl_verify=ssl.create_default_context(),  # type: ignore[arg-type]
         )
 

@@ -20,7 +20,7 @@ from .orders import one_face
 from .storage import Storage
 
 MAX_GALLERY = 24
-_HINTS = {"style": str | int | FileData | None, "edits": list[list[float]]}
+_HINTS = {"style": str | int | FileData, "edits": list[list[float]]}
 
 
 @dataclasses.dataclass(frozen=True)

@@ -17,13 +17,15 @@ from .widgets import script
 def build(archiver: Archiver) -> None:
     storage = archiver.storage
     gr.Markdown("Every photo is drawn with the current look and the choices under Export.")
-    photos = gr.File(label="Photos", file_count="multiple", height=170, elem_id="batch-photos")
+    photos = gr.File(
+        label="Photos", show_label=False, file_count="multiple", height=170, elem_id="batch-photos"
+    )
     folder = gr.UploadButton("Add a folder", file_count="directory", elem_id="batch-folder")
     everyone = gr.Checkbox(label="Draw every face in each photo")
     message = gr.Textbox(visible=False)
     start = gr.Button("Draw them all", variant="primary")
     report = gr.Textbox(label="Report", interactive=False, lines=2, max_lines=8)
-    result = gr.DownloadButton("Download ZIP", visible=False)
+    result = gr.DownloadButton("Download the ZIP again", visible=False)
 
     def add(chosen: list[str] | None, found: list[str]) -> list[str]:
         # Folders carry hidden files such as .DS_Store.
@@ -38,10 +40,13 @@ def build(archiver: Archiver) -> None:
         failed = failures(outcomes)
         summary = f"Drew {len(outcomes) - len(failed)} of {len(outcomes)} photos."
         drawn = any(outcome.files for outcome in outcomes)
-        return "\n".join([summary, *failed]), gr.DownloadButton(value=archive, visible=drawn)
+        again = gr.DownloadButton(value=archive if drawn else None, visible=drawn)
+        return "\n".join([summary, *failed]), again
 
     folder.upload(add, [photos, folder], photos, api_visibility="private")
-    start.click(None, outputs=result, js="() => ({__type__: 'update', visible: false})")
+    # An earlier batch's ZIP must not pass for this one's.
+    clear = "() => ['', {__type__: 'update', visible: false}]"
+    start.click(None, outputs=[report, result], js=clear, api_visibility="private")
     start.click(
         draw,
         [photos, everyone, message],
@@ -50,4 +55,4 @@ def build(archiver: Archiver) -> None:
         show_progress_on=report,
         concurrency_id="batch",
         api_visibility="private",
-    )
+    ).success(None, result, js=script("batchDone"), api_visibility="private")

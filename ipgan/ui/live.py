@@ -7,6 +7,7 @@ keep a bounded queue of their own.
 from __future__ import annotations
 
 import functools
+import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -109,6 +110,10 @@ def _queued(
             return await anyio.to_thread.run_sync(call, message, limiter=limiter)
         except IpganError as error:
             return {"error": str(error), "expired": isinstance(error, ExpiredError)}
+        except Exception:
+            # The page takes a bare failure for a lost connection, and would keep trying.
+            logging.getLogger(__name__).exception("%s failed", call.__name__)
+            return {"error": "Something went wrong in the app; its log has the details."}
 
     queued.__name__ = call.__name__
     return queued

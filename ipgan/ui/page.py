@@ -34,6 +34,7 @@ def build(live: Live, archiver: Archiver) -> None:
         "seeds": FIRST_SEEDS,
         "alphas": ALPHAS,
         "features": FEATURES,
+        "ranges": {name: vars(span) for name, span in RANGES.items()},
         "examples": live.warm_up(),
         "maxBytes": MAX_BYTES,
         "maxEdit": MAX_EDIT_LENGTH,
@@ -69,7 +70,7 @@ def _folded(controls: Controls) -> None:
         part("variations")
     with gr.Accordion("Paint and backdrop", open=False):
         part("backdrops")
-        controls.slider("strength", "Paint strength", RANGES["strength"].help)
+        controls.slider("strength", "Paint strength", "0 is the warp alone, on the photo")
         seed = gr.Textbox(label="Style seed", placeholder="Any whole number", max_lines=1)
         controls.add("seed", seed)
     with gr.Accordion("Export", open=False):

@@ -25,13 +25,20 @@ from .sittings import Sittings
 from .storage import Storage, private_storage
 from .widgets import STATIC
 
+_GRADIO = {
+    "GRADIO_ANALYTICS_ENABLED": "False",
+    # Even with monitoring off, it would keep a record of each call and tabulate them all after it.
+    "GRADIO_ANALYTICS_MAX_EVENTS": "1",
+    "GRADIO_ANALYTICS_CACHE_FREQUENCY": str(sys.maxsize),
+}
+
 
 def launch(artist: Caricaturist | None = None) -> None:
     """Serve the app until Ctrl-C or SIGTERM, with the shipped weights unless given an artist."""
     if threading.current_thread() is threading.main_thread():
         for name in {"SIGTERM", "SIGHUP"} & set(signal.Signals.__members__):
             signal.signal(signal.Signals[name], signal.default_int_handler)
-    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ.update(_GRADIO)
     try:
         with private_storage(_count("IPGAN_KEEP_SECONDS", 600)) as storage:
             os.environ["GRADIO_TEMP_DIR"] = str(storage.folder)

@@ -11,6 +11,7 @@ from PIL import Image
 
 from ..bundled import EXAMPLES
 from ..caricaturist import Caricaturist
+from ..errors import IpganError
 from ..faces import Face
 from ..images import Photo, open_photo
 from ..portrait import Memo, Portrait
@@ -38,11 +39,18 @@ class Sitting:
     def portrait(self, face: int, aside: bool = False) -> Portrait:
         """Thumbnails are drawn `aside`, where they do not push out the main picture's paint."""
 
-        def prepare() -> Portrait:
-            known = 0 < face < len(self.faces) if face else False
-            return self._artist.prepare(self.photo, self.faces[face] if known else face)
+        def prepare() -> Portrait | str:
+            try:
+                # Face 0 has a quick search of its own, and does not wait for the others.
+                found = face > 0 and face < len(self.faces)
+                return self._artist.prepare(self.photo, self.faces[face] if found else face)
+            except IpganError as error:
+                return str(error)  # Kept too, as finding no face is the longest search.
 
-        return self._memo.get("aside" if aside else "portrait", face, prepare)
+        portrait = self._memo.get("aside" if aside else "portrait", face, prepare)
+        if isinstance(portrait, str):
+            raise IpganError(portrait)
+        return portrait
 
     def reduced(self, side: int) -> Image.Image:
         """The whole photo, at most `side` pixels wide and high."""
@@ -95,9 +103,11 @@ class Sittings:
         with self._lock:
             kept, pixels = {path: sitting}, math.prod(sitting.photo.size)
             for other, older in self._recent.items():
-                pixels += 0 if other == path else math.prod(older.photo.size)
+                if other == path:
+                    continue
+                pixels += math.prod(older.photo.size)
                 # A photo and its style reference stay, whatever their size.
                 if len(kept) < 2 or (len(kept) < _MAX_SITTINGS and pixels <= _MAX_PIXELS):
-                    kept[other] = sitting if other == path else older
+                    kept[other] = older
             self._recent = kept
         return sitting

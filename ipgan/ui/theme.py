@@ -1,4 +1,4 @@
-"""Paper, ink and vermilion, in light and dark. The fonts are among those Gradio ships."""
+"""Paper, ink and vermilion, in light and dark. The fonts are among those Gradio ships whole."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _COLOURS = {
     "block_title_text_color": ("#26201b", "#f5eee4"),
     "border_color_primary": ("#e4d9c5", "#3c3640"),
     "input_background_fill": ("#f8f2e7", "#171418"),
+    "table_even_background_fill": ("#f8f2e7", "#171418"),
     "slider_color": ("#cf3d1a", "#ff8159"),
     "button_primary_background_fill": ("#cf3d1a", "#ff8159"),
     "button_primary_background_fill_hover": ("#b63213", "#ff9a79"),
@@ -33,11 +34,12 @@ THEME = gr.themes.Base(
     secondary_hue="orange",
     neutral_hue="stone",
     radius_size="lg",
-    font=[LocalFont("Lexend"), "system-ui", "sans-serif"],
-    font_mono=[LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+    font=[LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"],
+    font_mono=[LocalFont("IBM Plex Mono", (400, 700)), "ui-monospace", "monospace"],
 ).set(
     block_border_width="0px",
-    block_title_text_weight="600",
+    block_title_text_weight="700",
+    button_border_width="0px",
     input_border_width="1px",
     button_large_text_size="*text_md",
     **{name: light for name, (light, _) in _COLOURS.items()},
@@ -48,4 +50,4 @@ THEME = gr.themes.Base(
 def head() -> str:
     """Gradio rewrites the selectors of a `css=` sheet, which breaks nested rules."""
     sheets = [(STATIC / name).read_text(encoding="utf-8") for name in _SHEETS]
-    return f"<style>{LocalFont('Lora', (600,)).stylesheet()['css']}{''.join(sheets)}</style>"
+    return f"<style>{LocalFont('Quicksand', (700,)).stylesheet()['css']}{''.join(sheets)}</style>"

@@ -13,6 +13,9 @@ from ..settings import RANGES, Settings
 STATIC = Path(__file__).parent / "static"
 _MAIN = '(await import(new URL("ipgan/main.js", document.baseURI)))'
 
+# `input` misses a slider's reset button and pasted text; `change` would echo `Controls.follow`.
+_EVENTS: dict[type, list[str]] = {gr.Slider: ["input", "release"], gr.Textbox: ["change"]}
+
 
 def script(name: str) -> str:
     """A listener's `js` that calls a function of static/main.js with the listener's inputs."""
@@ -50,10 +53,8 @@ class Controls:
 
     def add(self, name: str, component: Any) -> None:
         self._components[name] = component
-        # A slider's reset button and its clamping of a typed number fire `release` alone.
-        extra = [component.release] if isinstance(component, gr.Slider) else []
         gr.on(
-            [component.input, *extra],
+            [getattr(component, event) for event in _EVENTS.get(type(component), ["input"])],
             None,
             component,
             js=f"async (value) => {{ {_MAIN}.entered({name!r}, value) }}",

@@ -1,9 +1,10 @@
 // The entry point: what the Gradio components in widgets.py call.
 
+import { toast } from "./dom.js";
 import { connect, prepared } from "./link.js";
 import { photo } from "./photo.js";
 import { backdrops, styles, variations } from "./pickers.js";
-import { chosenOutput, saving } from "./saving.js";
+import { chosenOutput, offer, saving } from "./saving.js";
 import { stage } from "./stage.js";
 import { adjust, begin, config, order, ready, state, update } from "./state.js";
 import { tools } from "./tools.js";
@@ -32,7 +33,11 @@ export async function entered(name, value) {
   } else if (name === "seed") {
     if (isSeed(value)) adjust({ style: value.trim() }, { typed: true });
   } else if (typeof value === "number") {
-    adjust({ [name]: value }, { typed: true });
+    // A number that is still being typed, such as the 1 of 1024, may fall short of its range.
+    const { low, high, step } = config.ranges[name];
+    if (value > high || value < Math.min(low, 0)) toast(`${name} goes from ${low} to ${high}.`);
+    const within = Math.min(high, Math.max(low, value));
+    adjust({ [name]: step >= 1 ? Math.round(within) : within }, { typed: true });
   }
 }
 
@@ -51,4 +56,9 @@ export function resetFeatures() {
 export async function batchInputs(photos, everyone) {
   const request = { ...order({ edits: [] }, chosenOutput()), photo: null };
   return [photos, everyone, JSON.stringify(await prepared(request, { again: true }))];
+}
+
+/** The ZIP downloads at once: it could expire before someone who has walked away is back. */
+export function batchDone(file) {
+  if (file) offer({ path: file.path, name: "caricatures.zip" });
 }

@@ -4,7 +4,7 @@ import { actions, filePicker, make, toast, working } from "./dom.js";
 import { call, Upload } from "./link.js";
 import { order, remember, state, update, watch } from "./state.js";
 
-function offer({ path, name }) {
+export function offer({ path, name }) {
   const href = new URL(`gradio_api/file=${encodeURIComponent(path)}`, document.baseURI);
   make("a", { href, download: name }).click();
 }
@@ -22,8 +22,9 @@ export function chosenOutput() {
 async function load(file) {
   const { settings, face, reference } = await call("load_settings", { photo: new Upload(file) });
   if (reference) settings.style = new Upload(await (await fetch(reference)).blob());
+  const { faces } = await call("faces", { photo: state.photo }).catch(() => ({ faces: [] }));
   remember();
-  update({ settings, face: face < state.faces.length ? face : state.face });
+  update({ settings, face: face < faces.length ? face : state.face });
   toast("Settings loaded.");
 }
 

@@ -49,9 +49,12 @@ export function tiles(element, list) {
       async () => (src = (await call("picture", request)).image),
       (problem) => {
         if (slot.key !== key) return;
-        Object.assign(slot.image, problem ? { hidden: true } : { src, hidden: false });
-        slot.drawn = key;
-        slot.button.ariaBusy = "false";
+        // What stops one tile, such as a photo with no face, would stop the rest.
+        for (const done of problem ? slots : [slot]) {
+          Object.assign(done.image, problem ? { hidden: true } : { src, hidden: false });
+          done.drawn = done.key;
+          done.button.ariaBusy = "false";
+        }
       },
     );
   }

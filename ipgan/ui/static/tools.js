@@ -5,9 +5,9 @@ import { download } from "./saving.js";
 import { adjust, remember, state, undo, update, watch } from "./state.js";
 
 const HINTS = {
-  portrait: () => `${state.settings.size} px. Larger sizes are under Export.`,
+  portrait: () => `${state.settings.size} px. For more, see Export.`,
   compare: () => "Drag the line across the picture.",
-  reshape: () => "Drag a dot.",
+  reshape: () => "Drag any dot.",
   overlay: () => "Each arrow is one control point's move.",
   scene: () => "Downloads at the photo's own size.",
 };

@@ -1,0 +1,112 @@
+"""The endpoints through `gradio_client`, checked against the library."""
+
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gradio_client import handle_file
+from gradio_client.exceptions import AppError
+from PIL import Image
+
+from ipgan import Settings, export
+
+DOCS = Path(__file__).parents[2] / "docs" / "api.md"
+
+
+def test_only_the_documented_endpoints_are_public(client):
+    info = client.view_api(return_format="dict")
+    documented = set(re.findall(r"^\| `(/\w+)`", DOCS.read_text("utf-8"), re.M))
+    assert set(info["named_endpoints"]) == documented
+    assert not info["unnamed_endpoints"]
+    parameters = info["named_endpoints"]["/caricature"]["parameters"]
+    defaults = {each["parameter_name"]: each["parameter_default"] for each in parameters}
+    assert Settings(**{name: defaults[name] for name in vars(Settings())}) == Settings()
+
+
+def test_caricature_is_the_librarys_picture_and_its_settings(client, artist, photos, difference):
+    photo = photos["hopper"]
+    path, text = client.predict(photo=handle_file(photo), alpha=1.5, api_name="/caricature")
+    assert Image.open(path).format == "PNG"
+    assert difference(Image.open(path), artist.draw(photo, alpha=1.5).image) < 0.01
+    assert export.load_settings(text) == (Settings(alpha=1.5), 0)
+
+
+def test_a_style_can_be_an_uploaded_picture(client, artist, photos, difference):
+    photo, style = photos["hopper"], photos["astronaut"]
+    path, _ = client.predict(handle_file(photo), style=handle_file(style), api_name="/caricature")
+    assert difference(Image.open(path), artist.draw(photo, style=style).image) < 0.01
+
+
+def test_faces_points_and_styles_match_the_library(client, artist, photos, difference):
+    group = handle_file(photos["group"])
+    found = client.predict(group, api_name="/faces")
+    boxes = [face.box for face in artist.find_faces(photos["group"])]
+    np.testing.assert_allclose([face["box"] for face in found], boxes, atol=0.01)
+    assert client.predict(handle_file(photos["blank"]), api_name="/faces") == []
+
+    portrait = artist.prepare(photos["group"], 1)
+    points = client.predict(group, face=1, alpha=2, api_name="/points")
+    result = artist.draw(portrait, alpha=2)
+    for name in ("points", "displacements", "origins", "handles"):
+        np.testing.assert_allclose(points[name], getattr(result, name), atol=1e-4)
+
+    gallery = client.predict(group, face=1, size=96, styles=["oil", 7], api_name="/styles")
+    assert [each["style"] for each in gallery] == ["oil", "7"]
+    for each in gallery:
+        expected = artist.draw(portrait, size=96, style=each["style"]).image
+        assert difference(Image.open(each["image"]), expected) < 0.01
+
+
+def test_a_batch_goes_on_past_a_bad_file(client, photos):
+    files = [handle_file(photos[name]) for name in ("notes", "group")]
+    path, report = client.predict(files, face="all", size=64, format="webp", api_name="/batch")
+    names = ["group-face0.webp", "group-face1.webp"]
+    assert zipfile.ZipFile(path).namelist() == [*names, "errors.txt"]
+    assert "not a JPEG" in report[0]["error"]
+    assert report[1] == {"photo": "group.png", "files": names, "error": None}
+
+
+def test_every_mistake_gets_one_sentence(client, photos):
+    mistakes = [
+        ({"photo": handle_file(photos["blank"])}, "No face was found"),
+        ({"photo": handle_file(photos["cut"])}, "cut off"),
+        ({"photo": None}, "handle_file"),
+        ({"alpha": 9}, "alpha must be a number from 0 to 3"),
+        ({"alpha": "much"}, "alpha must be a number"),
+        ({"size": 99999}, "size must be a whole number"),
+        ({"style": "cubist"}, "is not a style"),
+        ({"face": 4}, "no face 4"),
+        ({"face": "all"}, "a batch draws all"),
+        ({"edits": [[0, 1]]}, "edits must be"),
+        ({"layout": "mural"}, "layout must be"),
+    ]
+    for arguments, words in mistakes:
+        with pytest.raises(AppError, match=words) as caught:
+            client.predict(
+                **{"photo": handle_file(photos["hopper"]), **arguments}, api_name="/caricature"
+            )
+        assert re.fullmatch(r"[^\n]+\.", caught.value.message)
+    with pytest.raises(AppError, match="no photos"):
+        client.predict([], api_name="/batch")
+    with pytest.raises(AppError, match="1 to 24"):
+        client.predict(handle_file(photos["hopper"]), styles=list(range(25)), api_name="/styles")
+
+
+def test_the_documented_examples_run(app, photos, tmp_path, monkeypatch):
+    for name, source in (("me.jpg", "hopper"), ("you.jpg", "astronaut"), ("party.png", "group")):
+        shutil.copy(photos[source], tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    code = "\n".join(re.findall(r"```python\n(.*?)```", DOCS.read_text("utf-8"), re.S))
+    names = {}
+    patient = f"{app.url!r}, httpx_kwargs={{'timeout': 300}}"
+    exec(code.replace('"http://127.0.0.1:7860"', patient), names)
+    names["client"].close()
+    assert Image.open(tmp_path / "caricature.png").size == (512, 512)
+    assert Image.open(names["sticker"]).mode == "RGBA"
+    assert len(names["faces"]) == 2
+    assert [entry["error"] for entry in names["report"]] == [None, None]

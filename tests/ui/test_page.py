@@ -1,0 +1,206 @@
+"""The first screen and the galleries, in Chromium. Pictures are checked against the library's."""
+
+import base64
+import io
+import shutil
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from ipgan import bundled
+
+SEND = """([kind, data]) => {
+    const files = new DataTransfer();
+    files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.jpg"));
+    document.querySelector("h1").dispatchEvent(kind === "paste"
+        ? new ClipboardEvent(kind, {clipboardData: files, bubbles: true})
+        : new DragEvent(kind, {dataTransfer: files, bubbles: true}));
+}"""
+# Counts the frames in which the picture is missing.
+COUNT_BLANKS = """() => {
+    window.blanks = 0;
+    const picture = document.querySelector("#stage .picture");
+    (function frame() {
+        const seen = picture.naturalWidth && picture.checkVisibility({visibilityProperty: true});
+        window.blanks += !seen || !picture.isConnected;
+        requestAnimationFrame(frame);
+    })();
+}"""
+
+
+def test_the_first_screen_is_a_finished_example_made_on_this_machine(visit, app, artist, portrait):
+    visit.comes_to_show(artist.draw(portrait).image)
+    expect(visit.page.locator("#styles img:visible")).to_have_count(len(artist.styles) + 5)
+    for selector in ("#stage .picture", "#alpha", "#noise", "#styles .seeds"):
+        expect(visit.page.locator(selector)).to_be_in_viewport(ratio=1)
+    expect(visit.page.locator("#eyes")).to_be_hidden()
+    name, data = visit.download(visit.button("Download PNG"))
+    assert name == "caricature.png"
+    assert Image.open(io.BytesIO(data)).size == (512, 512)
+    assert all(url.startswith((app.url, "data:", "blob:")) for url in visit.requests)
+
+
+def test_sliders_end_on_their_last_value_and_never_blank_the_picture(visit, artist, portrait):
+    page = visit.page
+    page.evaluate(COUNT_BLANKS)
+    slider = page.locator("#alpha input[type=range]")
+    box = slider.bounding_box()
+    y = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] / 3, y)
+    page.mouse.down()
+    page.mouse.move(box["x"], y, steps=8)
+    page.mouse.move(box["x"] + box["width"] + 20, y, steps=20)
+    visit.comes_to_show(artist.draw(portrait, alpha=3).image)  # Before the button is let go.
+    page.mouse.up()
+    for _ in range(10):
+        slider.press("ArrowLeft")
+    visit.number("noise").fill("0.7")
+    visit.comes_to_show(artist.draw(portrait, alpha=2.5, noise=0.7).image)
+    page.locator("#alpha .reset-button").click()
+    visit.comes_to_show(artist.draw(portrait, noise=0.7).image)
+    assert page.evaluate("blanks") == 0
+
+    visit.number("alpha").fill("9")
+    expect(page.locator("#header .toast")).to_have_text("alpha goes from 0 to 3.")
+    visit.comes_to_show(artist.draw(portrait, alpha=3, noise=0.7).image)
+
+
+def test_a_click_picks_a_style_a_dealt_seed_or_a_reference(visit, artist, portrait, photos):
+    visit.button("Comic").press("Enter")
+    visit.comes_to_show(artist.draw(portrait, style="comic").image)
+    expect(visit.button("Comic")).to_have_attribute("aria-pressed", "true")
+
+    visit.button("Deal new seeds").click()
+    tile = visit.page.locator("#styles .seeds .tile").first
+    seed = int(tile.inner_text().strip("#\n "))
+    assert seed > 5
+    thumbnail = artist.draw(portrait, style=seed, size=192).image
+    visit.comes_to_show(thumbnail, "#styles .seeds .tile:first-child img")
+    tile.click()
+    visit.comes_to_show(artist.draw(portrait, style=seed).image)
+
+    visit.page.set_input_files("#styles input[type=file]", photos["notes"])
+    expect(visit.page.locator("#header .toast")).to_contain_text("not a JPEG")
+    visit.page.set_input_files("#styles input[type=file]", photos["hopper"])
+    visit.comes_to_show(artist.draw(portrait, style=photos["hopper"]).image)
+
+
+def test_photos_come_by_upload_paste_drop_and_webcam(visit, artist, photos, tmp_path):
+    page = visit.page
+    Image.open(photos["hopper"]).save(tmp_path / "scan.tiff")  # Which Chromium cannot show.
+    visit.upload(tmp_path / "scan.tiff")
+    visit.comes_to_show(artist.draw(tmp_path / "scan.tiff").image)
+    expect(page.locator("#photo .print img")).to_be_visible()
+    for kind, name in (("paste", "astronaut"), ("drop", "hopper")):
+        page.evaluate(SEND, [kind, base64.b64encode(photos[name].read_bytes()).decode()])
+        visit.comes_to_show(artist.draw(photos[name]).image)
+
+    visit.button("Webcam").click()
+    visit.button("Take the photo").click()
+    expect(page.locator("#stage .problem")).to_contain_text("No face")  # A test pattern.
+    assert not page.evaluate("document.querySelector('video').srcObject.active")
+
+
+def test_a_bad_photo_gets_a_sentence_in_place_of_the_old_picture(visit, artist, photos):
+    for name, words in (("blank", "No face"), ("cut", "cut off"), ("notes", "not a JPEG")):
+        visit.upload(photos[name])
+        expect(visit.page.locator("#stage .problem")).to_contain_text(words)
+        expect(visit.page.locator("#stage .picture")).to_be_hidden()
+        expect(visit.page.locator("#styles img:visible")).to_have_count(0)
+    visit.button("Example 2").click()
+    visit.comes_to_show(artist.draw(bundled.EXAMPLES[1]).image)
+
+
+def test_a_late_reply_for_an_earlier_photo_is_dropped(visit, artist, portrait, photos):
+    held = []
+    visit.page.route("**/upload*", lambda route: held.append(route))
+    visit.upload(photos["hopper"])
+    expect(visit.page.locator("#stage .picture")).to_be_hidden()
+    visit.button("Example 1").click()
+    visit.comes_to_show(artist.draw(portrait).image)
+    shown = visit.image().tobytes()
+
+    def is_late(response):
+        body = response.request.post_data if "component_server" in response.url else ""
+        return '"picture"' in body and "/upload" in body
+
+    with visit.page.expect_response(is_late) as late:
+        held[0].continue_()
+    assert "image" in late.value.json()
+    visit.page.wait_for_timeout(500)
+    assert visit.image().tobytes() == shown
+
+
+def test_a_visit_carries_on_after_its_files_expire_and_the_network_drops(
+    visit, app, artist, photos
+):
+    portrait = artist.prepare(photos["hopper"])
+    visit.upload(photos["hopper"])
+    visit.comes_to_show(artist.draw(portrait).image)
+    uploads = list(app.temp.glob("ipgan-app-*/files/*/upload"))
+    assert uploads
+    for upload in uploads:
+        shutil.rmtree(upload.parent)
+    visit.number("alpha").fill("2")
+    visit.comes_to_show(artist.draw(portrait, alpha=2).image)
+
+    visit.page.context.set_offline(True)
+    visit.number("alpha").fill("0.5")
+    expect(visit.page.locator("#stage .problem")).to_contain_text("not answering")
+    visit.page.context.set_offline(False)
+    visit.comes_to_show(artist.draw(portrait, alpha=0.5).image)
+
+
+def test_the_folded_controls_and_views_each_reach_the_picture(visit, artist, portrait):
+    page = visit.page
+    visit.unfold("Features")
+    visit.number("nose").fill("1")
+    visit.comes_to_show(artist.draw(portrait, nose=1).image)
+    visit.button("Reset features").click()
+    expect(visit.number("nose")).to_have_value("0")
+
+    visit.unfold("Variations")
+    visit.button("Take 2").click()
+    visit.button("α 1.5").click()
+    expect(visit.number("alpha")).to_have_value("1.5")
+    expect(visit.number("noise")).to_have_value("0.6")
+    visit.unfold("Variations")
+    visit.unfold("Paint and backdrop")
+    page.get_by_label("Pick a colour").fill("#2040ff")
+    page.get_by_label("Style seed", exact=True).fill("12345678901234567890")
+    visit.number("strength").fill("0.8")
+    result = artist.draw(
+        portrait,
+        alpha=1.5,
+        noise=0.6,
+        noise_seed=2,
+        backdrop="#2040ff",
+        style=12345678901234567890,
+        strength=0.8,
+    )
+    visit.comes_to_show(result.image)
+
+    visit.button("Warp grid").click()
+    visit.comes_to_show(result.overlay())
+    visit.button("Compare").click()
+    visit.comes_to_show(result.before(), "#stage .before")
+    page.get_by_label("Before and after", exact=True).press("End")
+    assert page.locator("#stage .seam").bounding_box()["x"] == pytest.approx(
+        sum(page.locator("#stage .picture").bounding_box()[key] for key in ("x", "width")), abs=2
+    )
+
+
+def test_on_a_dark_phone_the_picture_is_sharp_and_stays_in_sight(open_tab, artist, portrait):
+    screen = {"viewport": {"width": 360, "height": 740}, "device_scale_factor": 3}
+    visit = open_tab(**screen, color_scheme="dark", is_mobile=True, has_touch=True)
+    page = visit.page
+    expect(page.locator("body")).to_contain_class("dark")
+    page.wait_for_function("document.querySelector('#stage .picture').naturalWidth > 800")
+    for name in ("Features", "Export", "Many photos at once"):
+        visit.unfold(name)
+    page.locator("#forehead").scroll_into_view_if_needed()
+    expect(page.locator("#stage .picture")).to_be_in_viewport(ratio=1)
+    past_the_edge = """[...document.querySelectorAll("#desk :is(button, input)")]
+        .filter((each) => each.getBoundingClientRect().right > 360).length"""
+    assert page.evaluate(past_the_edge) == 0
