@@ -98,7 +98,7 @@ class Studio(Model):
         self, content: Content, noise: float = 0.0, seed: int = 0, features: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         landmarks = content["landmarks"]
-        jolt = noise * torch.randn(NOISE, generator=seeded(seed, "warp")).clamp(-2, 2)
+        jolt = 0.8 * noise * torch.randn(NOISE, generator=seeded(seed, "warp")).clamp(-2, 2)
         if features is None:
             features = landmarks.new_zeros(len(landmarks), len(FEATURES))
         jolt = jolt.to(landmarks).expand(len(landmarks), -1)

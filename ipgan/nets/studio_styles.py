@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
-
 import torch
+from PIL import ImageColor
 from torch import Tensor
 
 from .base import seeded
@@ -28,6 +27,22 @@ MARKS = (
 PATTERNS = ("splash", "disc", "glow", "rays", "spots", "mottle", "stripes")
 COLOURS = ("pen", "paper", "ground", "accent")
 DIALS = (*PAINT, *MARKS, *PATTERNS, *(f"{name}_{c}" for name in COLOURS for c in "rgb"))
+_PALETTES = (
+    "#6b2a22 #e8684a #ffd3b0",
+    "#16384f #2f9fd0 #c4ecf7",
+    "#5a3c12 #f2b134 #fff0b3",
+    "#35245e #8a6fd1 #e2d4ff",
+    "#174238 #3fae8c #d2f2d5",
+    "#5c1a38 #e2588b #ffd6e0",
+    "#1c2754 #3f63c8 #b9d2ff",
+    "#5e2f10 #f08a2c #ffe0a3",
+    "#10424a #22b3b8 #d6f7ec",
+    "#571519 #d63c3c #ffc9a8",
+    "#30401c #8fb548 #f0f5b8",
+    "#2a3140 #7189a8 #e6e9ef",
+    "#46203f #b765a8 #ffdcc7",
+)
+"""A dark, a strong and a light colour. A prime number of them keeps out of step with the media."""
 
 
 class Dials:
@@ -49,7 +64,7 @@ def span(name: str) -> slice:
 def seed_code(named: Tensor, seed: int) -> Tensor:
     """A variation [D] on one of the `named` codes [S, D].
 
-    Consecutive seeds step through the media, and round the colour wheel by the golden angle.
+    Consecutive seeds step through the media and, at another pace, through the palettes.
     """
     dice = seeded(seed, "style")
     base = named[seed % len(named)]
@@ -59,23 +74,22 @@ def seed_code(named: Tensor, seed: int) -> Tensor:
     room = (base * (1 - base))[:varied].sqrt()
     code[:varied] += 0.4 * room * torch.randn(varied, generator=dice).clamp(-1.5, 1.5)
 
-    hue = 2 * math.pi * (seed * 382 % 1001) / 1001
-    pick, turn, depth = torch.rand(3, generator=dice).tolist()
-    patterns = code[varied : varied + len(PATTERNS)]
+    palette = [ImageColor.getrgb(colour) for colour in _PALETTES[seed % len(_PALETTES)].split()]
+    dark, strong, light = torch.tensor(palette) / 255 + 0.03 * torch.randn(3, generator=dice)
+    pick, depth, age = torch.rand(3, generator=dice).tolist()
+    patterns = code[varied : varied + len(PATTERNS)].zero_()
     if base[span("fade")] > 0.5:
-        patterns.zero_()[[0, 0, 1, 6][int(pick * 4)]] = 1
-        code[span("accent")] = _hue(hue, 0.8 - 0.1 * depth, 0.16)
-        code[span("paper")] = code[span("ground")] = _hue(0.7 + turn, 0.955, 0.035 * depth)
+        choices = ("splash", "splash", "disc", "stripes")
+        code[span("accent")] = light.lerp(strong, 0.25 + 0.6 * depth)
+        code[span("paper")] = code[span("ground")] = 1 - age * torch.tensor([0.02, 0.04, 0.1])
+    elif base[span("outline")] > 0.5:
+        choices = ("rays", "spots", "disc", "rays")
+        code[span("ground")], code[span("accent")] = strong, strong.lerp(light, 0.6 + 0.4 * depth)
     else:
-        patterns.zero_()[1 + int(pick * 6)] = 1
-        patterns[PATTERNS.index("mottle")] += base[span("mottle")][0]
-        lightness = 0.3 + 0.4 * depth + 0.1 * float(base[span("cel")])
-        code[span("ground")] = _hue(hue, lightness, 0.14 + 0.14 * float(base[span("outline")]))
-        code[span("accent")] = _hue(hue + 1.4 * turn - 0.7, lightness + 0.17, 0.2)
+        choices = ("glow", "glow", "glow", "disc")
+        code[span("mottle")] = base[span("mottle")]
+        code[span("ground")], code[span("accent")] = dark, strong.lerp(light, 0.7 * depth)
+    patterns[PATTERNS.index(choices[int(4 * pick)])] = 1
     if base[span("mono")] > 0.5:
-        code[span("pen")] = _hue(hue, 0.17 + 0.08 * turn, 0.13)
+        code[span("pen")] = 0.7 * dark
     return code.clamp(0, 1)
-
-
-def _hue(angle: float, lightness: float, chroma: float) -> Tensor:
-    return lightness + chroma * torch.cos(angle - torch.arange(3) * 2 * math.pi / 3)

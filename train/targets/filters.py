@@ -100,3 +100,8 @@ def bilateral(images: Tensor, sigma: float, tolerance: Tensor | float) -> Tensor
             weights += weight
         images = total / weights
     return images
+
+
+def limited(values: Tensor, limit: Tensor | float) -> Tensor:
+    """Squeeze `values` softly into ±`limit`."""
+    return limit * torch.tanh(values / limit)

@@ -40,3 +40,10 @@ class Regions:
         """A soft ellipse on the average face, with its mirror image."""
         distance = ((self.u.abs() - u) / width) ** 2 + ((self.v - v) / height) ** 2
         return ramp(distance.sqrt(), 1.5, 0.5)
+
+
+def like_skin(lab: Tensor, skin: Tensor) -> Tensor:
+    """How much each pixel looks like the skin, lit or shaded."""
+    ratio = (lab[:, :1] + 6) / (skin[:, :1] + 6)
+    tint = (lab[:, 1:] - skin[:, 1:] * ratio.clamp(0.6, 1)).square().sum(1, keepdim=True).sqrt()
+    return ramp(ratio, 0.35, 0.62) * ramp(tint, 22, 11)

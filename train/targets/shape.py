@@ -85,7 +85,7 @@ class Exaggerator:
         self.spread = (traits - context @ self.expected).abs().median(0).values * 1.48
         change = measure(L.frontal(warps[:, 1], average)) - measure(L.frontal(warps[:, 0], average))
         self.artists_mean = change.mean(0)
-        self.artists_modes = torch.linalg.cholesky(change.T.cov()).T
+        self.artists_modes = torch.linalg.cholesky(change.T.corrcoef()).T
 
     def _context(self, faces: Tensor) -> Tensor:
         """What makes faces similar: their pose, and the fullness of their lips."""
@@ -103,18 +103,21 @@ class Exaggerator:
         fourth = oddness.topk(4, 1).values[:, 2:].mean(1, keepdim=True)
         gain = gain * (0.8 + _DISTINCTIVE * torch.sigmoid(3 * (oddness - fourth)))
         change = gain * departure + 0.5 * self.artists_mean + bias
-        change = change + 1.2 * noise[:, : len(TRAITS)] @ self.artists_modes
+        # Noise follows the ways in which artists differ. Some of it acts past the limits, so that
+        # a trait that is already at its limit still varies.
+        whim = noise[:, : len(TRAITS)] @ self.artists_modes
         middle, half = (high + low) / 2, (high - low) / 2
-        change = middle + half * torch.tanh((change - middle) / half)
+        change = middle + half * torch.tanh((change + 0.5 * half * whim - middle) / half)
+        change = change + 0.28 * half * whim.clamp(-1.5, 1.5)
         amounts = dict(zip(TRAITS, change.split(1, 1), strict=True))
         eyes, nose, mouth, jaw, brow = features.split(1, 1)
-        amounts["eyes"] = amounts["eyes"] + 0.16 * eyes
+        amounts["eyes"] = amounts["eyes"].relu() + 0.16 * eyes
         amounts["nose"] = amounts["nose"] + 0.22 * nose
         amounts["mouth"] = amounts["mouth"] + 0.18 * mouth
         amounts["chin"] = amounts["chin"] + 0.28 * jaw
         amounts["jaw"] = amounts["jaw"] + 0.12 * jaw
         amounts["chin_width"] = amounts["chin_width"] + 0.14 * jaw
-        amounts["forehead"] = 0.3 * brow + 0.13 * noise[:, len(TRAITS) :]
+        amounts["forehead"] = 0.3 * brow + 0.17 * noise[:, len(TRAITS) :]
         return amounts
 
     def __call__(
