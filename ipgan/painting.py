@@ -19,6 +19,8 @@ from .warp import sample
 _SURROUNDINGS = 1.75
 """The plain photo is cut this much wider than the crop, as a shrunken body uncovers more of it."""
 _LARGEST_CUT = 3072
+_BAND_PIXELS = 512 * 512
+"""Large pictures are finished a band of rows at a time, which bounds the memory."""
 
 
 def style_code(portrait: Portrait, settings: Settings) -> Tensor:
@@ -58,9 +60,9 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
     figure, opacity, ground = painted(portrait, code, places, dense[:, 2:])
     if strength < 1 or backdrop == "original":
         photo = _plain(portrait, places)
-        figure = torch.lerp(photo, figure, strength)
+        figure = figure.lerp(photo, 1 - strength)
         if ground is not None:
-            ground = torch.lerp(photo, ground, 0.0 if backdrop == "original" else strength)
+            ground = photo if backdrop == "original" else photo.lerp_(ground, strength)
     if backdrop == "transparent":
         # Clear pixels carry no colour, so that none of the room hides under them.
         return _image(torch.cat([figure * (opacity > 1 / 510), opacity * 2 - 1], 1), settings.size)
@@ -85,8 +87,16 @@ def painted(
         finish, ground = portrait.memo.get("medium", (key, size), lambda: model.medium(code, size))
     # grid_sample shares its work between cores by batch only.
     halves = 2 - layers.shape[1] % 2
-    warped = sample(layers.view(halves, -1, *layers.shape[2:]), places.expand(halves, -1, -1, -1))
-    return *finish(warped.view(1, -1, size, size), inside), ground
+    layers = layers.view(halves, -1, *layers.shape[2:])
+    bands = []
+    for top in range(0, size, step := _BAND_PIXELS // size):
+        rows = slice(top, top + step)
+        warped = sample(layers, places[:, rows].expand(halves, -1, -1, -1))
+        bands.append(finish(warped.flatten(0, 1)[None], inside[:, :, rows], rows))
+    figure, opacity = (
+        bands[0] if len(bands) == 1 else (torch.cat(b, 2) for b in zip(*bands, strict=True))
+    )
+    return figure, opacity, ground
 
 
 def _plain(portrait: Portrait, places: Tensor) -> Tensor:

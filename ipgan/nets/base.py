@@ -17,9 +17,10 @@ Content = dict[str, Tensor]
 optional ones: "face" [B], a logit that the crop holds an upright face, and "matte" [B, 1, h, w],
 a logit that a pixel belongs to the person."""
 
-Finish = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+Finish = Callable[[Tensor, Tensor, slice], tuple[Tensor, Tensor]]
 """Turns warped layers [B, C, H, W] and `inside` [B, 1, H, W] (how far within the usable part of
-the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]."""
+the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]. The
+slice says which of the picture's rows these are."""
 
 
 def seeded(seed: int, purpose: str) -> torch.Generator:
@@ -88,4 +89,4 @@ class Model(nn.Module, ABC):
 
         A preset with no matte paints the whole frame, and so has no backdrop.
         """
-        return lambda layers, _inside: (layers[:, :3], torch.ones_like(layers[:, :1])), None
+        return lambda layers, *_: (layers[:, :3], torch.ones_like(layers[:, :1])), None

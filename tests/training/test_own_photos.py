@@ -16,7 +16,7 @@ from PIL import Image
 from ipgan import bundled
 from ipgan.faces import make_finder
 from ipgan.images import open_photo, to_image
-from ipgan.nets.studio_reader import FRAME
+from ipgan.nets.studio.reader import FRAME
 from train.metrics.judge import Seen
 from train.targets.landmarks import five
 

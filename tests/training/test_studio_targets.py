@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from ipgan import bundled
 from ipgan.images import to_tensor
-from ipgan.nets.studio_controller import NOISE
+from ipgan.nets.studio.controller import NOISE
 from train.studio.store import Dice
 from train.targets import landmarks as L
 from train.targets.colour import to_lab, to_rgb

@@ -17,11 +17,11 @@ from torch.optim import Adam, Optimizer
 
 from ipgan.nets.blocks import clamp_blends
 from ipgan.nets.studio import Studio
-from ipgan.nets.studio_controller import outline
-from ipgan.nets.studio_medium import Medium
-from ipgan.nets.studio_paper import Sheet, sheet_of
-from ipgan.nets.studio_reader import FRAME
-from ipgan.nets.studio_styles import DIALS, span
+from ipgan.nets.studio.controller import outline
+from ipgan.nets.studio.medium import Medium
+from ipgan.nets.studio.paper import Sheet, sheet_of
+from ipgan.nets.studio.reader import FRAME
+from ipgan.nets.studio.styles import DIALS, span
 from ipgan.warp import pixel_grid, sample, spline
 
 from .. import losses

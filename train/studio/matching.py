@@ -11,8 +11,8 @@ from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
 from ipgan.nets.studio import Studio
-from ipgan.nets.studio_matcher import SIZE
-from ipgan.nets.studio_styles import seed_code, span
+from ipgan.nets.studio.matcher import SIZE
+from ipgan.nets.studio.styles import seed_code, span
 
 from ..objective import Batch, Terms
 from ..targets.styles import NAMED, named_codes

@@ -11,10 +11,10 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
-from ipgan.nets.studio import enlarged, levelled
-from ipgan.nets.studio_painter import complexion
-from ipgan.nets.studio_reader import FRAME
-from ipgan.nets.studio_styles import PAINT, seed_code
+from ipgan.nets.studio.model import enlarged, levelled
+from ipgan.nets.studio.painter import complexion
+from ipgan.nets.studio.reader import FRAME
+from ipgan.nets.studio.styles import PAINT, seed_code
 
 from ..objective import Batch, Terms
 from ..targets import paint

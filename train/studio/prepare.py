@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from ipgan.alignment import Alignment
 from ipgan.images import load_image, to_tensor
-from ipgan.nets.studio_reader import FRAME
+from ipgan.nets.studio.reader import FRAME
 from ipgan.warp import pixel_grid
 
 from ..targets import landmarks as L

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
-from ipgan.nets.studio_reader import SIZE
+from ipgan.nets.studio.reader import SIZE
 from ipgan.warp import pixel_grid, sample
 
 from ..objective import Batch, Terms

@@ -21,5 +21,5 @@ def finished(model: Model, layers: Tensor, codes: Tensor, points: Tensor, moves:
     places = F.interpolate(coarse, size, mode="bilinear")
     inside = 1 - places.abs().pow(3).sum(1, keepdim=True).add(1e-6).pow(1 / 3)
     finish, ground = model.medium(codes, size)
-    figure, opacity = finish(sample(layers, places.permute(0, 2, 3, 1)), inside)
+    figure, opacity = finish(sample(layers, places.permute(0, 2, 3, 1)), inside, slice(None))
     return figure if ground is None else torch.lerp(ground, figure, opacity)

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
-from ipgan.nets.studio_controller import NOISE, outline
+from ipgan.nets.studio.controller import NOISE, outline
 from ipgan.settings import FEATURES
 
 from ..objective import Batch, Terms

@@ -11,7 +11,7 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ipgan.nets.studio import Studio
-from ipgan.nets.studio_reader import FRAME, MAPS, SIZE
+from ipgan.nets.studio.reader import FRAME, MAPS, SIZE
 
 from ..targets.ingredients import PLANES, ingredients
 from .prepare import LARGE

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ipgan.nets.base import seeded
-from ipgan.nets.studio_painter import BRUSH_SIZE, STROKES
+from ipgan.nets.studio.painter import BRUSH_SIZE, STROKES
 
 _REACH = 26
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ipgan.nets.studio_painter import STROKES, cheek_mean, complexion
-from ipgan.nets.studio_reader import doubled
+from ipgan.nets.studio.painter import STROKES, cheek_mean, complexion
+from ipgan.nets.studio.reader import doubled
 
 from .colour import to_lab
 from .filters import along, bilateral, blur, gradients, guided, limited, ramp, tangents

@@ -10,7 +10,7 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial import ConvexHull, KDTree
 from torch import Tensor
 
-from ipgan.nets.studio_reader import REACH
+from ipgan.nets.studio.reader import REACH
 from ipgan.warp import pixel_grid, spline
 
 from . import landmarks as L

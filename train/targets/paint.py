@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
-from ipgan.nets.studio_styles import Dials
+from ipgan.nets.studio.styles import Dials
 
 from .colour import to_rgb
 from .ingredients import PLANES

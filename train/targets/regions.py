@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ipgan.nets.studio_reader import FRAME, REACH
+from ipgan.nets.studio.reader import FRAME, REACH
 
 from .filters import ramp
 

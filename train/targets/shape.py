@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ipgan.nets.studio_controller import on_face, rays
+from ipgan.nets.studio.controller import on_face, rays
 
 from . import landmarks as L
 from .maps import forehead

@@ -1,4 +1,4 @@
-"""The named styles, as settings of the dials in `ipgan.nets.studio_styles`."""
+"""The named styles, as settings of the dials in `ipgan.nets.studio.styles`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import torch
 from PIL import ImageColor
 from torch import Tensor
 
-from ipgan.nets.studio_styles import DIALS, span
+from ipgan.nets.studio.styles import DIALS, span
 
 # ruff: noqa: C408
 # fmt: off

@@ -6,7 +6,7 @@ import torch
 from PIL import ImageColor
 from torch import Tensor
 
-from .base import seeded
+from ..base import seeded
 
 PAINT = ("smooth", "flat", "gloss", "chroma", "wash", "brush", "weight", "detail", "blacks", "mono")
 """The dials that condition the decoder."""

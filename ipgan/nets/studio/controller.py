@@ -5,9 +5,9 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from ..settings import FEATURES
-from ..warp import sample
-from .studio_reader import LANDMARKS
+from ...settings import FEATURES
+from ...warp import sample
+from .reader import LANDMARKS
 
 # fmt: off
 ON_FACE = (

@@ -10,15 +10,15 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..settings import FEATURES
-from .base import Content, Finish, Model, seeded
-from .studio_controller import HEAD, NOISE, Controller, outline
-from .studio_matcher import Matcher
-from .studio_medium import Medium
-from .studio_painter import Painter, Sketcher, complexion
-from .studio_paper import sheet_of
-from .studio_reader import FRAME, SIZE, Reader, doubled
-from .studio_styles import DIALS, Dials, seed_code
+from ...settings import FEATURES
+from ..base import Content, Finish, Model, seeded
+from .controller import HEAD, NOISE, Controller, outline
+from .matcher import Matcher
+from .medium import Medium
+from .painter import Painter, Sketcher, complexion
+from .paper import sheet_of
+from .reader import FRAME, SIZE, Reader, doubled
+from .styles import DIALS, Dials, seed_code
 
 
 @dataclass(frozen=True)

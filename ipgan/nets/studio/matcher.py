@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .studio_styles import DIALS
+from .styles import DIALS
 
 SIZE = 256
 

@@ -10,8 +10,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
-from .studio_paper import Sheet, cut
-from .studio_styles import PATTERNS, Dials
+from .paper import Sheet, cut
+from .styles import PATTERNS, Dials
 
 EDGE = 4.0
 """The silhouette layer is ±1 at this distance from the edge, or further."""
@@ -30,10 +30,6 @@ class Medium:
         self.tooth = sheet["grain"] * (dial["grain"] * dial["soft"])
         self.ragged = torch.addcmul(-0.1 * dial["fade"], dial["fade"], sheet["torn"], value=0.03)
         self.rim = dial["outline"] * (3.3 + 0.35 * sheet["cloud"].tanh()) - 0.5
-
-        self.drift = (
-            sheet["drift"] * (dial["bloom"] * (1 - dial["mono"])) if dial["bloom"].any() else 0
-        )
 
         total = dial["cel"] + dial["hatch"] + dial["engrave"] + dial["dots"] + 1e-4
         screens = self._blend(0, hatch=1, engrave=1, dots=1) + 0.27 * dial["cel"] + 1e-4
@@ -55,30 +51,38 @@ class Medium:
                 total = torch.addcmul(total, self.dial[name], self.sheet[name], value=weight)
         return total
 
-    def finish(self, layers: Tensor, inside: Tensor) -> tuple[Tensor, Tensor]:
+    def finish(
+        self, layers: Tensor, inside: Tensor, rows: slice = slice(None)
+    ) -> tuple[Tensor, Tensor]:
+        def band(texture: Tensor) -> Tensor:
+            return texture[..., rows, :] if texture.shape[-1] > 1 else texture
+
         dial = self.dial
         colour, lines, shade, silhouette = layers.split([3, 1, 1, 1], 1)
         colour = torch.addcmul(dial["paper"] / 2, colour, dial["paper"] / 2).clamp_(0, 1)
-        bounds = inside + self.ragged
+        bounds = inside + band(self.ragged)
         edge = torch.minimum(silhouette * EDGE, torch.add(40 * dial["fade"], bounds, alpha=256))
 
         # Shadows and washes lay the pigment on more thickly; highlights thin it.
-        depth = shade - self.screen
+        depth = shade - band(self.screen)
         shaded = cut(depth * self.steep) * self.shading
         lit = cut((-0.22 - shade) * self.steep)
         density = torch.addcmul(shaded - 0.12 * self.shading, lit, dial["cel"], value=-0.55)
         if dial["bloom"].any():
             dried_edge = (1 - 9 * depth).clamp_(0, 1) * shaded
-            pooled = torch.add(self.sheet["bloom"], dried_edge, alpha=0.7)
-            density = density.addcmul_(dial["bloom"], pooled) + self.drift
+            drift = dial["bloom"] * (1 - dial["mono"])
+            pooled = torch.add(band(self.sheet["bloom"]), dried_edge, alpha=0.7)
+            density = density.addcmul_(dial["bloom"], pooled).addcmul(
+                drift, band(self.sheet["drift"])
+            )
         colour = torch.addcmul(
             colour, colour * torch.addcmul(self.dull, colour, self.rich), density
         )
         if dial["mono"].any():
             colour = colour.lerp(dial["pen"], shaded * dial["mono"])
 
-        inked = torch.maximum(lines, (self.rim - edge).mul_(0.5) - (edge - 3.3).relu_()).sub(
-            self.tooth, alpha=0.25
+        inked = torch.maximum(lines, (band(self.rim) - edge).mul_(0.5) - (edge - 3.3).relu_()).sub(
+            band(self.tooth), alpha=0.25
         )
         pen = torch.addcmul(
             dial["pen"] * (1 - dial["tint"]), colour, dial["tint"] * (0.82 - _SHADOW.to(colour))
@@ -86,7 +90,7 @@ class Medium:
         colour = colour.lerp(pen, cut(inked * self.crisp) * dial["ink"])
 
         faded = cut(bounds / (0.05 * dial["fade"] + 1e-4))
-        return (colour * (2 * self.texture)).sub_(1), cut(edge * self.zoom) * faded
+        return (colour * (2 * band(self.texture))).sub_(1), cut(edge * self.zoom) * faded
 
     def backdrop(self) -> Tensor:
         cover = self._blend(0, **dict.fromkeys(PATTERNS, 1)).expand(-1, 1, *[self.sheet.size] * 2)

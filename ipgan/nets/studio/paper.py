@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .base import seeded
+from ..base import seeded
 
 
 def cut(distance: Tensor) -> Tensor:

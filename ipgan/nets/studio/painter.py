@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..warp import pixel_grid, sample
-from .studio_reader import doubled
-from .studio_styles import PAINT
+from ...warp import pixel_grid, sample
+from .reader import doubled
+from .styles import PAINT
 
 STROKES, BRUSH_SIZE = 4, 256
 _BRUSH_COLOUR = (0.105, 0.095, 0.065)

@@ -1,0 +1,43 @@
+"""Redraws the pictures in the docs: `python scripts/gallery.py PORTRAITS`.
+
+PORTRAITS is the folder of synthetic profile pictures that the model card credits to Faker.
+"""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from PIL import Image
+
+from ipgan import Caricaturist, bundled
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+
+
+def sheet(name: str, pictures: Iterable[Image.Image], columns: int, size: int) -> None:
+    tiles = [picture.resize((size, size), Image.Resampling.LANCZOS) for picture in pictures]
+    page = Image.new("RGB", (columns * size, len(tiles) // columns * size))
+    for index, tile in enumerate(tiles):
+        page.paste(tile, (index % columns * size, index // columns * size))
+    page.save(IMAGES / f"{name}.jpg", quality=86)
+
+
+def main(portraits: Path) -> None:
+    artist = Caricaturist.load()
+    draw, styles = artist.draw, artist.styles
+    first, second = map(artist.prepare, bundled.EXAMPLES)
+    rows = (first, ("watercolor", "oil", "pencil")), (second, ("comic", "ink", "engraving"))
+    pairs = [[p.thumbnail(512), *(draw(p, style=s).image for s in names)] for p, names in rows]
+    sheet("hero", (picture for row in pairs for picture in row), 4, 400)
+    sheet("alpha", (draw(second, alpha=a).image for a in (0, 0.5, 1, 1.5, 2, 3)), 6, 280)
+    sheet("noise", (draw(first, noise=1, noise_seed=n).image for n in range(6)), 6, 280)
+    sheet("seeds", (draw(first, style=seed).image for seed in range(12)), 6, 280)
+
+    people = sorted(portraits.iterdir())
+    sheet("styles", (draw(people[10], style=style).image for style in styles), 3, 440)
+    crowd = enumerate(people[::6][:24])
+    sheet("people", (draw(path, style=styles[n % len(styles)]).image for n, path in crowd), 6, 320)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
