@@ -25,11 +25,11 @@ def mix(planes: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
     light = lab[:, :1] + dial["gloss"] * part["form"] + thinned
     # Paint is never black; the lift dies away before it reaches any skin tone.
     light = light + 7 * torch.exp(-light.relu() / 11)
-    colour = lab[:, 1:] * (0.8 + 0.7 * dial["chroma"])
+    colour = lab[:, 1:] * (0.84 + 0.7 * dial["chroma"])
     # Thinned paint glows, and thinned black turns indigo; grey would age people.
     lifted = (thinned.relu() / (lab[:, :1].relu() + 10)).clamp_max(0.7)
     colour = colour * (1 + lifted) + lifted * torch.tensor([3.0, -8]).view(2, 1, 1)
-    colour = colour / (1 + colour.square().sum(1, keepdim=True) / 75**2).sqrt()
+    colour = colour / (1 + colour.square().sum(1, keepdim=True) / 54**2).sqrt()
     rgb = to_rgb(torch.cat([light, colour], 1))
     # In one colour, darkness is partly absolute, so that skin keeps its tone.
     dark = torch.lerp(part["dark"], 1 - part["fine"][:, :1] / 82, 0.35)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .styles import DIALS
+from .styles import DIALS, span
 
 SIZE = 256
 
@@ -45,7 +45,8 @@ class Matcher(nn.Module):
     def code(self, images: Tensor) -> Tensor:
         logits, seen = self(F.interpolate(images, SIZE, mode="bilinear", antialias=True))
         medium = self.media[logits.argmax(1)]
-        # A dial at an end of its range defines the medium, and stays there.
+        # A dial at an end of its range defines the medium, and stays there; so does its pattern.
         freedom = (medium * (1 - medium)).sqrt() * 1.6
-        freedom[:, DIALS.index("splash") :] = 1
+        freedom[:, span("splash").start :] = 0
+        freedom[:, span("pen").start :] = 1
         return torch.lerp(medium, seen, freedom)
