@@ -13,6 +13,7 @@ from .portrait import Portrait
 from .settings import Settings
 
 _HEADROOM = 0.9
+_CLOSEST = 0.92
 _BEYOND_PHOTO = 0.08
 """How far past the photo's edge the model is trusted to finish a head or shoulders."""
 
@@ -79,12 +80,12 @@ def inside(portrait: Portrait, places: Tensor) -> Tensor:
 
 
 def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[float, Tensor]:
-    """Step back and aside, no further than it takes to keep the whole head in the picture."""
+    """Stand as close, and as near the middle, as keeps the whole head in the picture."""
     if portrait.model.head is None:
         return 1.0, torch.zeros(2)
     head = (points + flow.eased(points, displacements))[portrait.model.head]
-    low, high = head.amin(0), head.amax(0) + torch.tensor([0, 0.14])
-    half = max(1.0, float((high - low).max()) / 2 / _HEADROOM)
+    low, high = head.amin(0), head.amax(0) + torch.tensor([0, 0.17])
+    half = max(_CLOSEST, float((high - low).max()) / 2 / _HEADROOM)
     least, most = high - _HEADROOM * half, low + _HEADROOM * half
     wanted = torch.stack([(low[0] + high[0]) / 2 * 0.7, torch.tensor(0.0)])
     return 1 / half, wanted.clamp(least, most)

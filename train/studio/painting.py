@@ -26,6 +26,7 @@ from .store import Dice
 from .targets import framed
 
 PATCH, BORDER = 112, 8
+_LUMA = torch.tensor([0.299, 0.587, 0.114]).view(3, 1, 1)
 
 
 class Painting(Stage):
@@ -83,14 +84,20 @@ class Painting(Stage):
             )
         pixels, seen, planes = (torch.stack(part).float() for part in zip(*patches, strict=True))
         planes, codes = planes.permute(0, 3, 1, 2).contiguous(), self.codes(dice, count)
+        part, looks = paint.split(planes), skins[rows]
+        # A black-and-white photo must not be painted with a tint.
+        grey = dice.chance(0.08, count).bool()
+        for colours in (pixels, looks[:, :3]):
+            colours[grey] = (colours[grey] * _LUMA).sum(1, keepdim=True)
+        for name in ("fine", "smooth", "flat"):
+            part[name][grey, 1:] = 0
         layers, strokes = paint.mix(planes, codes)
-        part = paint.split(planes)
         return {
             "rows": rows,
             "corners": 2 * torch.tensor(corners),
             "photos": augment.degraded(pixels / 255, dice, 0.25, 2.0) * 2 - 1,
             "maps": seen,
-            "skin": skins[rows],
+            "skin": looks,
             "codes": codes,
             "layers": layers,
             "strokes": F.avg_pool2d(strokes, 2),

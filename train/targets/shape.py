@@ -36,7 +36,7 @@ TRAITS = {
     "chin": Trait(2.6, -0.52, 0.68, 0.0),
     "nose": Trait(2.8, -0.3, 0.52, 0.1),
     "philtrum": Trait(1.3, -0.35, 0.40),
-    "mouth": Trait(1.8, -0.33, 0.4, 0.01),
+    "mouth": Trait(1.8, -0.29, 0.4, 0.02),
     "smile": Trait(0.6, -0.025, 0.055, 0.008),
     "eyes": Trait(1.0, 0.04, 0.36, 0.16),
     "brows": Trait(1.2, -0.15, 0.40, 0.08),
@@ -129,10 +129,10 @@ class Exaggerator:
         amounts = self.amounts(faces, noise, features)
         scale = matrix[:, 0].norm(dim=1, keepdim=True)
 
-        # A tall crown grows and a low one shrinks; a wide jaw gets a narrow top, and the reverse.
+        # A tall crown grows and a low one shrinks.
         crown = reach[:, 3:6].mean(1, keepdim=True) / scale
         height = 0.05 + 0.16 * torch.tanh(8 * (crown - 0.63)) + amounts["forehead"]
-        width = 0.04 + 0.3 * amounts["cheeks"] - 0.55 * amounts["jaw"] + 0.35 * amounts["forehead"]
+        width = 0.07 + 0.45 * amounts["cheeks"] - 0.2 * amounts["jaw"] + 0.35 * amounts["forehead"]
         hairline = forehead(self.average)[::2].expand(len(faces), -1, -1)
         reshaped = _reshaped(front, amounts)
         brows, new_brows = (f[:, 17:27, 1].mean(1, keepdim=True) for f in (front, reshaped))
@@ -194,7 +194,12 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
 
     # A wide mouth pushes the jaw out before it can run into it.
     jaw = torch.maximum(grow["jaw"], 0.75 * grow["mouth"] - 0.2)
-    widths = [0.6 * grow["cheeks"], 0.7 * grow["cheeks"] + 0.3 * jaw, jaw, grow["chin_width"]]
+    widths = [
+        0.75 * grow["cheeks"] + 0.1 * jaw,
+        0.7 * grow["cheeks"] + 0.3 * jaw,
+        jaw,
+        grow["chin_width"],
+    ]
     dx[:, :17:2] = x[:, :17:2] * torch.cat([*widths, 0 * jaw, *widths[::-1]], 1)
     dx[:, 48:] = (x[:, 48:] - x[:, [48, 54]].mean(1, keepdim=True)) * grow["mouth"]
     span = x[:, 45:46] - x[:, 36:37]
@@ -223,7 +228,8 @@ def _rim(
     rim = origin + radius[..., None] * directions
     nearness = (-torch.cdist(rim, face[:, edge]) / 0.06).softmax(2)
     carried = nearness @ (new_face - face)[:, edge]
-    # Big hair gets bigger.
+    # Big hair gets bigger, and ears stand out.
     thickness = radius - least
     fuller = 0.3 * thickness.clamp_max(0.2) + 0.1 * height * (-directions[:, 1]).relu()
+    fuller = fuller + 0.035 * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions

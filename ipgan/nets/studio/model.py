@@ -124,7 +124,8 @@ def levelled(photos: Tensor) -> Tensor:
 
 def _connected(mattes: Tensor, faces: Tensor) -> Tensor:
     """Drop the parts of each matte that do not touch the face, and fill the face in."""
-    mattes = torch.maximum(mattes, torch.where(faces > 0, 6 * faces, -20))
+    # A lost wisp of hair shows less than a scrap of the room, so doubt counts as background.
+    mattes = torch.maximum(mattes - 0.8, torch.where(faces > 0, 6 * faces, -20))
     strays = []
     for matte, face in zip(mattes[:, 0].cpu().numpy(), faces[:, 0].cpu().numpy(), strict=True):
         pieces, _ = ndimage.label(matte > 0)
