@@ -63,4 +63,7 @@ class IdentityDiscriminator(nn.Module):
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Patch logits [B, 3, h, w] and identity logits [B, 3M], in `losses.Kind`'s order."""
         maps = self.trunk(images)
-        return self.patches(maps), self.identities(F.normalize(self.features(maps.flatten(1))))
+        # The generator starts out drawing zeros, whose features have no length. Dividing by the
+        # usual tiny floor would give a gradient of 1e12, which stalls Adam for hundreds of steps.
+        features = F.normalize(self.features(maps.flatten(1)), eps=0.1)
+        return self.patches(maps), self.identities(features)

@@ -72,6 +72,12 @@ def test_warpgan_has_the_layers_of_appendix_a():
     assert (patches.shape, people.shape) == ((2, 3, 8, 8), (2, 378))
 
 
+def test_the_generators_first_blank_picture_does_not_blow_up_the_discriminator():
+    critic = IdentityDiscriminator(2, size=16, width=4, depth=2)
+    critic(torch.zeros(1, 3, 16, 16))[1].logsumexp(1).backward()
+    assert 0 < critic.features.bias.grad.norm() < 100
+
+
 def test_adalin_blends_instance_and_layer_normalisation():
     norm, x, style = blocks.AdaLIN(3, 2), torch.randn(2, 3, 4, 4) * 2 + 1, torch.randn(2, 2)
     instance, layer = F.instance_norm(x), F.layer_norm(x, x.shape[1:])
