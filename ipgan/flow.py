@@ -15,7 +15,7 @@ LATTICE = 81
 """The spline is evaluated on this many nodes a side, and interpolated between them."""
 LEAST_STRETCH = 0.3
 MOST_TURN = 0.9
-_ROUNDS = 60
+_ROUNDS = 30
 
 
 def eased(points: Tensor, displacements: Tensor) -> Tensor:
@@ -23,25 +23,36 @@ def eased(points: Tensor, displacements: Tensor) -> Tensor:
 
     Displacements that need no easing come back unchanged.
     """
-    start, moves = (
-        torch.view_as_complex(t.double().contiguous()).numpy() for t in (points, displacements)
+    packed = (t.double().contiguous().numpy().tobytes() for t in (points, displacements))
+    moves = _eased(*packed)
+    return (
+        displacements if moves is None else torch.view_as_real(moves).to(displacements, copy=True)
     )
+
+
+@lru_cache(maxsize=16)
+def _eased(points: bytes, displacements: bytes) -> Tensor | None:
     # On a triangle the map is z -> a z + b conj(z), whose least stretch is |a| - |b|. Both
     # coefficients are linear in the corners' destinations.
-    operator, wanted = _coefficients(start.tobytes()), start + moves
-    current = operator @ wanted
+    operator, pull, inverse = _system(points)
+    start = np.frombuffer(points, complex)
+    wanted = start + np.frombuffer(displacements, complex)
+    current = _times(operator, wanted)
     if np.abs(_allowed(current) - current).max(initial=0) < 1e-6:
-        return displacements
+        return None
     # ADMM on: stay near `wanted`, subject to every triangle being allowed.
-    adjoint = 0.01 * operator.conj().T
-    inverse = np.linalg.inv(np.eye(len(start)) + adjoint @ operator)
-    slack = np.zeros_like(current)
+    rest, slack = _times(inverse, wanted), np.zeros_like(current)
     for _ in range(_ROUNDS):
         allowed = _allowed(current + slack)
         slack += current - allowed
-        landed = inverse @ (wanted + adjoint @ (allowed - slack))
-        current = operator @ landed
-    return torch.view_as_real(torch.from_numpy(landed - start)).to(displacements)
+        landed = rest + _times(pull, allowed - slack)
+        current = _times(operator, landed)
+    return torch.from_numpy(landed - start)
+
+
+def _times(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """`@` would wake NumPy's BLAS threads, which then spin against torch's."""
+    return np.vecdot(vector.conj(), matrix)
 
 
 def unfolded(points: Tensor, displacements: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
@@ -88,9 +99,16 @@ def _weights(nodes: int, pixels: int) -> Tensor:
 
 
 @lru_cache(maxsize=16)
-def _coefficients(packed: bytes) -> np.ndarray:
-    """The matrix from the destinations of the `packed` complex points to every a, then every b."""
-    points = np.frombuffer(packed, complex)
+def _system(points: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The coefficients' matrix, and the two halves of ADMM's least-squares step."""
+    operator = torch.from_numpy(_coefficients(np.frombuffer(points, complex)))
+    adjoint = 0.01 * operator.mH
+    inverse = torch.linalg.inv(torch.eye(operator.shape[1]) + adjoint @ operator)
+    return operator.numpy(), (inverse @ adjoint).numpy(), inverse.contiguous().numpy()
+
+
+def _coefficients(points: np.ndarray) -> np.ndarray:
+    """The matrix from the destinations of complex `points` to every a, then every b."""
     # Four far points keep Qhull happy when the real ones coincide or lie on a line.
     padded = np.concatenate([points, 100 * np.array([1, 1j, -1, -1j])])
     triangles = Delaunay(np.column_stack([padded.real, padded.imag])).simplices

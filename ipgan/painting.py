@@ -51,8 +51,14 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
     size = max(settings.size, portrait.model.frame.size)
     strength, backdrop = settings.strength, settings.backdrop
     code = style_code(portrait, settings)
-    nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
-    dense = flow.spread(nodes.to(code.device), size, size)[None]
+
+    def spread() -> Tensor:
+        nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
+        return flow.spread(nodes.to(code.device), size, size)[None]
+
+    # Prints are too large to be worth remembering.
+    small = size == portrait.model.frame.size
+    dense = portrait.memo.get("places", grid.numpy().tobytes(), spread) if small else spread()
     places = dense[:, :2].permute(0, 2, 3, 1)
     if strength == 0 and backdrop in ("style", "original"):
         return _image(_plain(portrait, places), settings.size)
