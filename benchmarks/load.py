@@ -37,8 +37,9 @@ CLIENTS = 8
 SIZE = 96
 VARIABLES = {"IPGAN_KEEP_SECONDS": "20", "IPGAN_QUEUE_SIZE": str(CLIENTS)}
 """Files expire soon enough, and the queue is short enough, for one run to reach both limits."""
-_KINDS = ("caricature",) * 6 + ("page",) * 6 + ("faces", "points", "styles", "batch")
-_KINDS += ("no face", "cut off", "out of range", "out of range")
+_KINDS = ["caricature"] * 4 + ["page upload"] * 2 + ["page redraw"] * 6
+_KINDS += ["faces", "points", "styles", "batch"]
+_KINDS += ["no face", "cut off", "out of range", "out of range"]
 
 
 class PageClient:
@@ -67,6 +68,7 @@ class Visitor:
         photo = photo.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if number & 2 else photo
         ImageEnhance.Color(photo).enhance(0.3 if number & 4 else 1).save(self.path)
         self._photo = self.path.read_bytes()
+        self._upload = ""
         self._result = artist.draw(self._photo, size=SIZE)
         self.picture = np.asarray(self._result.image, float)
 
@@ -74,9 +76,11 @@ class Visitor:
         """Whether the answer is the right one."""
         # Bytes after a JPEG's end make each upload a new file.
         data = self._photo + self._random.randbytes(16)
-        if kind == "page":
-            message = {"photo": self._page.upload(data), "settings": {"size": SIZE}}
-            image = self._page.call("picture", {**message, "view": "portrait"})["image"]
+        if kind.startswith("page"):
+            image = self._redraw() if kind == "page redraw" else ""
+            if not image:  # The page, too, answers an expired upload by sending it again.
+                self._upload = self._page.upload(data)
+                image = self._redraw()
             return self._mine(io.BytesIO(base64.b64decode(image.split(",")[1])), lossy=True)
         self.path.write_bytes(data[:900] if kind == "cut off" else data)
         if kind == "no face":
@@ -85,7 +89,15 @@ class Visitor:
             return self._ask(kind, handle_file(self.path))
         except AppError as error:
             words = {"no face": "No face", "cut off": "cut off", "out of range": "alpha must"}
-            return kind in words and words[kind] in str(error)
+            expected = kind in words and words[kind] in str(error)
+            if not expected:
+                print(f"{kind}: {error}", file=sys.stderr)
+            return expected
+
+    def _redraw(self) -> str:
+        message = {"photo": self._upload, "settings": {"size": SIZE}, "view": "portrait"}
+        reply = self._page.call("picture", message)
+        return "" if reply.get("expired") else reply["image"]
 
     def _ask(self, kind: str, photo: object) -> bool:
         ask = self.client.predict

@@ -18,6 +18,7 @@ from .archive import Archiver
 from .guard import explained
 from .orders import one_face
 from .storage import Storage
+from .workers import SLOW, submit
 
 MAX_GALLERY = 24
 _HINTS = {"style": str | int | FileData, "edits": list[list[float]]}
@@ -118,7 +119,7 @@ class Api:
                     given["style"] = self._path(given["style"]).read_bytes()
                 if "settings" in own.parameters:
                     arguments["settings"] = Settings().updated(given)
-                return method(**arguments)
+                return submit(SLOW, lambda: method(**arguments)).result()
 
         endpoint.__name__, endpoint.__doc__ = method.__name__, method.__doc__
         endpoint.__annotations__ = {p.name: p.annotation for p in parameters}

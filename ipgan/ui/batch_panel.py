@@ -12,6 +12,7 @@ from .archive import Archiver, failures
 from .guard import explained
 from .orders import Order
 from .widgets import script
+from .workers import SLOW, submit
 
 
 def build(archiver: Archiver) -> None:
@@ -36,7 +37,8 @@ def build(archiver: Archiver) -> None:
             order = Order.read(text, lambda name: storage.find(name).read_bytes())
             output = dataclasses.replace(order.output, face="all" if every_face else 0)
             uploads = [storage.find(name) for name in names or []]
-            archive, outcomes = archiver.run(uploads, order.settings, output, gr.Progress())
+            job = submit(SLOW, lambda: archiver.run(uploads, order.settings, output, gr.Progress()))
+            archive, outcomes = job.result()
         failed = failures(outcomes)
         summary = f"Drew {len(outcomes) - len(failed)} of {len(outcomes)} photos."
         drawn = any(outcome.files for outcome in outcomes)

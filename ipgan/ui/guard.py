@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import gradio as gr
@@ -67,6 +67,18 @@ class GuardedBlocks(gr.Blocks):
         with explained():
             inputs = traverse(inputs, self._uploaded, is_file_obj)
         return await super().preprocess_data(block_fn, inputs, *args, **kwargs)
+
+    def renew_waiting(self) -> None:
+        """Keep the uploads of calls that are still in the queue, as behind a long batch."""
+
+        def renew(file: dict[str, Any]) -> None:
+            with suppress(IpganError):
+                self._storage.find(file["path"])
+
+        lines = [line.queue for line in self._queue.event_queue_per_concurrency_id.values()]
+        for events in (*lines, *self._queue.active_jobs):
+            for event in events or ():
+                traverse(event.data.data if event.data else None, renew, is_file_obj)
 
     def forget_swept(self) -> None:
         """Gradio remembers the name of every file it has seen."""

@@ -6,13 +6,13 @@ keep a bounded queue of their own.
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import logging
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
-
-import anyio.to_thread
 
 from .. import batch, export
 from ..alignment import Alignment
@@ -26,6 +26,7 @@ from . import archive, previews
 from .orders import Order, for_page, one_face
 from .sittings import Sittings
 from .storage import ExpiredError, Storage
+from .workers import QUICK, SLOW, submit
 
 Reply = dict[str, Any]
 FIRST_SEEDS = (1, 2, 3, 4, 5)
@@ -40,16 +41,16 @@ class Live:
         self._example = functools.lru_cache(64)(self._preview)
 
     def functions(self) -> list[Callable[[Any], Awaitable[Reply]]]:
-        """For `gr.HTML`'s `server_functions`. A slow export never holds up a redraw."""
-        quick, slow = anyio.CapacityLimiter(2), anyio.CapacityLimiter(1)
+        """For `gr.HTML`'s `server_functions`."""
         calls = (self.photo, self.faces, self.picture, self.save_settings, self.load_settings)
-        return [*(_queued(call, quick) for call in calls), _queued(self.download, slow)]
+        return [*(_queued(call, QUICK) for call in calls), _queued(self.download, SLOW)]
 
     def warm_up(self) -> list[str]:
         """Draw the first screen ahead of the first visitor. Returns the examples' thumbnails."""
         self._example(0, 0, self.defaults, "portrait")
         for style in (*self.artist.styles, *FIRST_SEEDS):
-            self._example(0, 0, Settings(style=style, size=previews.TILE_SIZE), "tile")
+            tile = self.defaults.updated({"style": style, "size": previews.TILE_SIZE})
+            self._example(0, 0, tile, "tile")
         return [self.faces({"photo": index})["faces"][0] for index in range(len(EXAMPLES))]
 
     def photo(self, message: Any) -> Reply:
@@ -101,13 +102,16 @@ class Live:
 
 
 def _queued(
-    call: Callable[[Any], Reply], limiter: anyio.CapacityLimiter
+    call: Callable[[Any], Reply], pool: ThreadPoolExecutor
 ) -> Callable[[Any], Awaitable[Reply]]:
+    places = asyncio.Semaphore(MAX_WAITING)
+
     async def queued(message: Any) -> Reply:
-        if limiter.statistics().tasks_waiting >= MAX_WAITING:
+        if places.locked():
             return {"error": "The app's queue is full; try again in a moment.", "passing": True}
         try:
-            return await anyio.to_thread.run_sync(call, message, limiter=limiter)
+            async with places:
+                return await asyncio.wrap_future(submit(pool, lambda: call(message)))
         except IpganError as error:
             return {"error": str(error), "expired": isinstance(error, ExpiredError)}
         except Exception:

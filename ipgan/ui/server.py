@@ -59,6 +59,7 @@ def _serve(artist: Caricaturist, storage: Storage) -> None:
         # On the event loop, so that a sweep never falls between two steps of an upload.
         while True:
             await asyncio.sleep(min(storage.keep_seconds / 4, 10))
+            blocks.renew_waiting()
             storage.sweep()
             sittings.forget_swept()
             blocks.forget_swept()
