@@ -1,6 +1,6 @@
 """Eight clients send the app mixed requests, some of them bad: `python -m benchmarks.load`.
 
-Every picture is checked against the library's for that client's own photo. Exits with 1 on a fault.
+Every picture is checked against the library's for that client's request. Exits with 1 on a fault.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ import psutil
 from gradio_client import handle_file
 from gradio_client.exceptions import AppError
 from gradio_client.utils import QueueError
-from PIL import Image, ImageEnhance
+from PIL import Image
 
 from ipgan import Caricaturist, bundled
 
@@ -59,17 +59,18 @@ class PageClient:
 
 
 class Visitor:
-    """One client, with a photo that no other has, under the file name that all use."""
+    """One client, with a photo and backdrop that no other has, under the file name that all use."""
 
     def __init__(self, number: int, app: Served, artist: Caricaturist, folder: Path) -> None:
         self.client, self._page = app.client(folder), PageClient(app.url)
         self.path, self._random = folder / "photo.jpg", random.Random(number)
         photo = Image.open(bundled.EXAMPLES[number % 2]).reduce(2)
         photo = photo.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if number & 2 else photo
-        ImageEnhance.Color(photo).enhance(0.3 if number & 4 else 1).save(self.path)
+        photo.save(self.path)
+        self._look: dict[str, Any] = {"size": SIZE, "backdrop": "navy" if number & 4 else "gold"}
         self._photo = self.path.read_bytes()
         self._upload = ""
-        self._result = artist.draw(self._photo, size=SIZE)
+        self._result = artist.draw(self._photo, **self._look)
         self.picture = np.asarray(self._result.image, float)
 
     def send(self, kind: str) -> bool:
@@ -95,7 +96,7 @@ class Visitor:
             return expected
 
     def _redraw(self) -> str:
-        message = {"photo": self._upload, "settings": {"size": SIZE}, "view": "portrait"}
+        message = {"photo": self._upload, "settings": self._look, "view": "portrait"}
         reply = self._page.call("picture", message)
         return "" if reply.get("expired") else reply["image"]
 
@@ -109,12 +110,14 @@ class Visitor:
                 ask(photo, api_name="/points")["points"], self._result.points, 0, 1e-4
             )
         if kind == "styles":
-            return self._mine(ask(photo, size=SIZE, styles=[None], api_name="/styles")[0]["image"])
+            return self._mine(
+                ask(photo, **self._look, styles=[None], api_name="/styles")[0]["image"]
+            )
         if kind == "batch":
-            with zipfile.ZipFile(ask([photo] * 2, size=SIZE, api_name="/batch")[0]) as archive:
+            with zipfile.ZipFile(ask([photo] * 2, **self._look, api_name="/batch")[0]) as archive:
                 return [self._mine(archive.open(n)) for n in archive.namelist()] == [True, True]
         alpha = 9 if kind == "out of range" else 1
-        path, _ = ask(photo, alpha=alpha, size=SIZE, api_name="/caricature")
+        path, _ = ask(photo, alpha=alpha, **self._look, api_name="/caricature")
         return kind == "caricature" and self._mine(path)
 
     def _mine(self, file: str | IO[bytes], lossy: bool = False) -> bool:
