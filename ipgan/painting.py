@@ -56,63 +56,73 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
         nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
         return flow.spread(nodes.to(code.device), size, size)[None]
 
+    bare = strength == 0 and backdrop in ("style", "original")
+    easel = None if bare else Easel(portrait, code, size)
     # Prints are too large to be worth remembering.
     small = size == portrait.model.frame.size
     dense = portrait.memo.get("places", grid.numpy().tobytes(), spread) if small else spread()
-    places = dense[:, :2].permute(0, 2, 3, 1)
-    if strength == 0 and backdrop in ("style", "original"):
-        return _image(_plain(portrait, places), settings.size)
+    source = _plain(portrait, size) if strength < 1 or backdrop == "original" else None
 
-    figure, opacity, ground = painted(portrait, code, places, dense[:, 2:])
-    if strength < 1 or backdrop == "original":
-        photo = _plain(portrait, places)
-        figure = figure.lerp(photo, 1 - strength)
-        if ground is not None:
-            ground = photo if backdrop == "original" else photo.lerp_(ground, strength)
-    if backdrop == "transparent":
-        # Clear pixels carry no colour, so that none of the room hides under them.
-        return _image(torch.cat([figure * (opacity > 1 / 510), opacity * 2 - 1], 1), settings.size)
-    if backdrop.startswith("#"):
-        ground = figure.new_tensor(ImageColor.getrgb(backdrop)).view(1, 3, 1, 1) / 127.5 - 1
-    return _image(figure if ground is None else torch.lerp(ground, figure, opacity), settings.size)
+    def band(rows: slice) -> Tensor:
+        places = dense[:, :2, rows].permute(0, 2, 3, 1)
+        if source is not None:
+            photo = F.grid_sample(source, places / _SURROUNDINGS, "bilinear", "reflection", False)
+        if easel is None:
+            return photo
+        figure, opacity, ground = easel.paint(places, dense[:, 2:, rows], rows.start)
+        if source is not None:
+            figure = photo.lerp(figure, strength)
+            if ground is not None:
+                ground = photo if backdrop == "original" else photo.lerp(ground, strength)
+        if backdrop == "transparent":
+            # Clear pixels carry no colour, so that none of the room hides under them.
+            return torch.cat([figure * (opacity > 1 / 510), opacity * 2 - 1], 1)
+        if backdrop.startswith("#"):
+            ground = figure.new_tensor(ImageColor.getrgb(backdrop)).view(1, 3, 1, 1) / 127.5 - 1
+        return figure if ground is None else torch.lerp(ground, figure, opacity)
 
-
-def painted(
-    portrait: Portrait, code: Tensor, places: Tensor, inside: Tensor
-) -> tuple[Tensor, Tensor, Tensor | None]:
-    """The figure's colour and opacity at the crop coordinates `places` [1, S, S, 2], and the
-    style's backdrop. The figure ends where `inside` [1, 1, S, S] falls to zero."""
-    model, size = portrait.model, places.shape[1]
-    key: Hashable = tuple(code[0].tolist())
-    layers = portrait.memo.get("layers", key, lambda: model.decode(portrait.content, code))
-    if size > 1.5 * layers.shape[-1]:
-        # Bilinear sampling alone would show the pixel grid along every line.
-        layers = F.interpolate(layers, scale_factor=2, mode="bicubic")
-        finish, ground = model.medium(code, size)
-    else:
-        finish, ground = portrait.memo.get("medium", (key, size), lambda: model.medium(code, size))
-    # grid_sample shares its work between cores by batch only.
-    halves = 2 - layers.shape[1] % 2
-    layers = layers.view(halves, -1, *layers.shape[2:])
-    bands = []
+    image = Image.new("RGBA" if backdrop == "transparent" else "RGB", (size, size))
     for top in range(0, size, step := _BAND_PIXELS // size):
-        rows = slice(top, top + step)
-        warped = sample(layers, places[:, rows].expand(halves, -1, -1, -1))
-        bands.append(finish(warped.flatten(0, 1)[None], inside[:, :, rows], rows))
-    figure, opacity = (
-        bands[0] if len(bands) == 1 else (torch.cat(b, 2) for b in zip(*bands, strict=True))
-    )
-    return figure, opacity, ground
+        image.paste(to_image(band(slice(top, top + step))[0]), (0, top))
+    if size == settings.size:
+        return image
+    return image.resize((settings.size, settings.size), Image.Resampling.HAMMING)
 
 
-def _plain(portrait: Portrait, places: Tensor) -> Tensor:
+class Easel:
+    """A portrait's layers in one style, ready for a picture of `size` pixels."""
+
+    def __init__(self, portrait: Portrait, code: Tensor, size: int) -> None:
+        self._portrait, self._code, self._size = portrait, code, size
+        self._style: Hashable = tuple(code[0].tolist())
+        layers = portrait.memo.get(
+            "layers", self._style, lambda: portrait.model.decode(portrait.content, code)
+        )
+        if size > 1.5 * layers.shape[-1]:
+            # Bilinear sampling alone would show the pixel grid along every line.
+            layers = F.interpolate(layers, scale_factor=2, mode="bicubic")
+        # grid_sample shares its work between cores by batch only.
+        self._layers = layers.view(2 - layers.shape[1] % 2, -1, *layers.shape[2:])
+
+    def paint(
+        self, places: Tensor, inside: Tensor, top: int = 0
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The figure's colour and opacity, and the style's backdrop, on the rows from `top`.
+
+        They show the crop coordinates `places` [1, H, W, 2]. The figure ends where `inside`
+        [1, 1, H, W] falls to zero.
+        """
+        model, size, rows = self._portrait.model, self._size, range(top, top + places.shape[1])
+        finish, ground = self._portrait.memo.get(
+            "medium", (self._style, size, rows), lambda: model.medium(self._code, size, rows)
+        )
+        warped = sample(self._layers, places.expand(len(self._layers), -1, -1, -1))
+        return *finish(warped.flatten(0, 1)[None], inside), ground
+
+
+def _plain(portrait: Portrait, size: int) -> Tensor:
+    """The photo around the crop, finely enough for a picture of `size` pixels."""
     wide = portrait.alignment.widened(_SURROUNDINGS)
-    size = round(min(places.shape[1] * _SURROUNDINGS * 1.2, max(2 * wide.span, 512), _LARGEST_CUT))
-    cut = portrait.memo.get("plain", size, lambda: crop(portrait.photo, wide, size))
-    source = to_tensor(cut).to(places.device)
-    return F.grid_sample(source, places / _SURROUNDINGS, "bilinear", "reflection", False)
-
-
-def _image(pixels: Tensor, size: int) -> Image.Image:
-    image = to_image(pixels[0])
-    return image if image.width == size else image.resize((size, size), Image.Resampling.HAMMING)
+    side = round(min(size * _SURROUNDINGS * 1.2, max(2 * wide.span, 512), _LARGEST_CUT))
+    cut = portrait.memo.get("plain", side, lambda: crop(portrait.photo, wide, side))
+    return to_tensor(cut).to(portrait.model.device)

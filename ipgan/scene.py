@@ -89,7 +89,8 @@ def _paint(
     radius = _SHEET * abs(alignment.axis)
     size = int(np.clip(256 * np.ceil(radius / 128), portrait.model.frame.size, _LARGEST_PAINTING))
     places = _in_crop(alignment, pixel_grid(size, size, code.device))
-    figure, opacity, _ = painting.painted(portrait, code, places, places.new_ones(1, 1, size, size))
+    easel = painting.Easel(portrait, code, size)
+    figure, opacity, _ = easel.paint(places, places.new_ones(1, 1, size, size))
     opacity = opacity * flow.spread(cover[None].to(code.device), size, size)
     layer = to_image(torch.cat([figure, opacity * 2 - 1], 1)[0])
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageEnhance, ImageFilter
 
 from ipgan import Caricaturist, bundled
 
@@ -33,10 +33,29 @@ def main(portraits: Path) -> None:
     sheet("noise", (draw(first, noise=1, noise_seed=n).image for n in range(6)), 6, 280)
     sheet("seeds", (draw(first, style=seed).image for seed in range(12)), 6, 280)
 
+    photo = Image.open(bundled.EXAMPLES[0])
+    hard = [
+        ImageEnhance.Brightness(photo).enhance(0.2),
+        ImageEnhance.Brightness(photo).enhance(1.5),
+        photo.filter(ImageFilter.GaussianBlur(2)),
+        photo.reduce(3),
+        photo.rotate(30, Image.Resampling.BICUBIC),
+        photo.convert("L"),
+    ]
+    sheet("hard", [*hard, *(draw(image).image for image in hard)], 6, 280)
+
     people = sorted(portraits.iterdir())
     sheet("styles", (draw(people[10], style=style).image for style in styles), 3, 440)
     crowd = enumerate(people[::6][:24])
     sheet("people", (draw(path, style=styles[n % len(styles)]).image for n, path in crowd), 6, 320)
+    failures = [
+        draw(people[0], style="comic"),
+        draw(people[48], style="comic"),
+        draw(photo.crop((150, 75, 300, 200)), style="comic"),
+        draw(photo.reduce(5), style="comic"),
+        draw(first, style="comic", alpha=3),
+    ]
+    sheet("failures", (result.image for result in failures), 5, 300)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,9 @@ Content = dict[str, Tensor]
 optional ones: "face" [B], a logit that the crop holds an upright face, and "matte" [B, 1, h, w],
 a logit that a pixel belongs to the person."""
 
-Finish = Callable[[Tensor, Tensor, slice], tuple[Tensor, Tensor]]
+Finish = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 """Turns warped layers [B, C, H, W] and `inside` [B, 1, H, W] (how far within the usable part of
-the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]. The
-slice says which of the picture's rows these are."""
+the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]."""
 
 
 def seeded(seed: int, purpose: str) -> torch.Generator:
@@ -84,9 +83,9 @@ class Model(nn.Module, ABC):
         `IpganError` unless they are all zero.
         """
 
-    def medium(self, codes: Tensor, size: int) -> tuple[Finish, Tensor | None]:
-        """What is laid on after the warp, at `size` pixels: the finish, and the style's backdrop.
+    def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
+        """The finish and the style's backdrop, for `rows` of a picture of `size` pixels.
 
         A preset with no matte paints the whole frame, and so has no backdrop.
         """
-        return lambda layers, *_: (layers[:, :3], torch.ones_like(layers[:, :1])), None
+        return lambda layers, _inside: (layers[:, :3], torch.ones_like(layers[:, :1])), None

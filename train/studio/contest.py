@@ -42,7 +42,7 @@ class _Scrap(Sheet):
     """A patch from the middle of a full sheet."""
 
     def __missing__(self, name: str) -> Tensor:
-        return sheet_of(FRAME.size, self.device)[name][..., 200 : 200 + VIEW, 200 : 200 + VIEW]
+        return sheet_of(self.size, 200, 200 + VIEW, self.device)[name][..., 200 : 200 + VIEW]
 
 
 class Contest(Painting):
@@ -65,7 +65,7 @@ class Contest(Painting):
 
     def optimizers(self) -> dict[str, Optimizer]:
         discriminator = self.critics["discriminator"]
-        critic = Adam(discriminator.parameters(), 4e-4, betas=(0.0, 0.99), fused=True)
+        critic = Adam(discriminator.parameters(), 1e-3, betas=(0.0, 0.99), fused=True)
         critic.register_step_post_hook(lambda *_: clamp_blends(discriminator))
         trained: list[nn.Module] = [
             self.model.sketcher,
@@ -110,7 +110,7 @@ class Contest(Painting):
         """G(p, s) as plain colour on the whole patch, and W(G(p, s)) with its medium."""
         layers = self.model.painter.brushed(layers, strokes)
         warped = sample(F.pad(layers, (0, 0, 0, 0, 0, 1), value=1.0), batch["grid"])
-        medium = Medium(batch["codes"], _Scrap(FRAME.size, layers.device))
+        medium = Medium(batch["codes"], _Scrap(FRAME.size, 0, VIEW, layers.device))
         inked = torch.lerp(layers[:, :3], layers.new_tensor(-0.8), (4 * layers[:, 3:4]).sigmoid())
         return inked, medium.finish(warped, torch.ones_like(warped[:, :1]))[0]
 
@@ -132,7 +132,7 @@ class Contest(Painting):
                 "adv": losses.discriminator_loss(
                     self._judge(real), self._judge(batch["fake"].detach())
                 ),
-                "r1": 0.2 * losses.r1_penalty(self._judge(few), few),
+                "r1": 0.02 * losses.r1_penalty(self._judge(few), few),
             }
 
         terms = self.anchor(batch["made"], batch["made_strokes"], batch["made_matte"], batch)

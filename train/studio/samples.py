@@ -20,6 +20,6 @@ def finished(model: Model, layers: Tensor, codes: Tensor, points: Tensor, moves:
     coarse = spline_grid(points, moves, 64, 64).permute(0, 3, 1, 2)
     places = F.interpolate(coarse, size, mode="bilinear")
     inside = 1 - places.abs().pow(3).sum(1, keepdim=True).add(1e-6).pow(1 / 3)
-    finish, ground = model.medium(codes, size)
-    figure, opacity = finish(sample(layers, places.permute(0, 2, 3, 1)), inside, slice(None))
+    finish, ground = model.medium(codes, size, range(size))
+    figure, opacity = finish(sample(layers, places.permute(0, 2, 3, 1)), inside)
     return figure if ground is None else torch.lerp(ground, figure, opacity)

@@ -12,12 +12,12 @@ from ipgan.nets.studio.styles import DIALS, span
 # fmt: off
 NAMED: dict[str, dict[str, float | str]] = {
     "watercolor": dict(
-        smooth=0.7, flat=0.55, gloss=0.05, chroma=0.55, wash=1, weight=0.45, detail=0.75,
+        smooth=0.55, flat=0.4, gloss=0.2, chroma=0.55, wash=1, weight=0.45, detail=0.75,
         ink=0.92, tint=0.2, soft=0.2, outline=0.6, cel=0.45, bloom=1, grain=0.8, fade=1, splash=1,
         pen="#3a2524", paper="#fefbf5", ground="#fbf7ee", accent="#7dbbd4"),
     "comic": dict(
-        smooth=1, flat=0.9, gloss=0.1, chroma=0.55, weight=0.8, detail=0.55, blacks=0.5,
-        ink=1, outline=1, cel=0.9, rays=1,
+        smooth=0.65, flat=0.6, gloss=0.35, chroma=0.55, weight=0.75, detail=0.55, blacks=0.5,
+        ink=1, outline=1, cel=0.85, rays=1,
         pen="#17111a", paper="#ffffff", ground="#f6b92f", accent="#fcd560"),
     "oil": dict(
         smooth=0.7, gloss=0.8, chroma=0.5, brush=1, weight=0.3, detail=0.2,
@@ -28,7 +28,7 @@ NAMED: dict[str, dict[str, float | str]] = {
         ink=0.9, soft=0.85, outline=0.6, hatch=0.6, grain=0.9, fade=1,
         pen="#2b2a30", paper="#f9f6ee", ground="#f9f6ee", accent="#dcd8d0"),
     "marker": dict(
-        smooth=0.85, flat=0.55, gloss=0.25, chroma=0.75, wash=0.35, brush=0.45, weight=0.7,
+        smooth=0.6, flat=0.4, gloss=0.35, chroma=0.75, wash=0.35, brush=0.45, weight=0.7,
         detail=0.8, ink=1, outline=0.85, cel=0.3, hatch=0.55, grain=0.25, fade=0.55, stripes=1,
         pen="#1d1a26", paper="#ffffff", ground="#ffffff", accent="#6fd6bd"),
     "ink": dict(
@@ -40,11 +40,11 @@ NAMED: dict[str, dict[str, float | str]] = {
         ink=0.8, tint=1, soft=0.35, outline=0.35, glow=1,
         pen="#20141c", paper="#ffffff", ground="#3b3a8f", accent="#a7c4f5"),
     "engraving": dict(
-        smooth=0.5, weight=0.45, detail=0.6, blacks=0.15, mono=1, wash=0.65,
-        ink=1, outline=0.7, engrave=0.72, grain=0.35, fade=0.6,
+        smooth=0.5, weight=0.35, detail=0.5, blacks=0.15, mono=1, wash=0.9,
+        ink=1, outline=0.7, engrave=0.68, grain=0.35, fade=0.6,
         pen="#1f2a26", paper="#f1e9d2", ground="#f1e9d2", accent="#d9d0b4"),
     "popart": dict(
-        smooth=1, flat=1, chroma=1, weight=1, detail=0.2, blacks=0.9,
+        smooth=0.6, flat=0.6, gloss=0.3, chroma=0.9, weight=0.85, detail=0.2, blacks=0.8,
         ink=1, outline=1, dots=1, spots=1,
         pen="#0d0b1e", paper="#ffffff", ground="#12aee0", accent="#fff06a"),
 }

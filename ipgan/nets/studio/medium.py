@@ -51,38 +51,31 @@ class Medium:
                 total = torch.addcmul(total, self.dial[name], self.sheet[name], value=weight)
         return total
 
-    def finish(
-        self, layers: Tensor, inside: Tensor, rows: slice = slice(None)
-    ) -> tuple[Tensor, Tensor]:
-        def band(texture: Tensor) -> Tensor:
-            return texture[..., rows, :] if texture.shape[-1] > 1 else texture
-
+    def finish(self, layers: Tensor, inside: Tensor) -> tuple[Tensor, Tensor]:
         dial = self.dial
         colour, lines, shade, silhouette = layers.split([3, 1, 1, 1], 1)
         colour = torch.addcmul(dial["paper"] / 2, colour, dial["paper"] / 2).clamp_(0, 1)
-        bounds = inside + band(self.ragged)
+        bounds = inside + self.ragged
         edge = torch.minimum(silhouette * EDGE, torch.add(40 * dial["fade"], bounds, alpha=256))
 
         # Shadows and washes lay the pigment on more thickly; highlights thin it.
-        depth = shade - band(self.screen)
+        depth = shade - self.screen
         shaded = cut(depth * self.steep) * self.shading
         lit = cut((-0.22 - shade) * self.steep)
         density = torch.addcmul(shaded - 0.12 * self.shading, lit, dial["cel"], value=-0.55)
         if dial["bloom"].any():
             dried_edge = (1 - 9 * depth).clamp_(0, 1) * shaded
             drift = dial["bloom"] * (1 - dial["mono"])
-            pooled = torch.add(band(self.sheet["bloom"]), dried_edge, alpha=0.7)
-            density = density.addcmul_(dial["bloom"], pooled).addcmul(
-                drift, band(self.sheet["drift"])
-            )
+            pooled = torch.add(self.sheet["bloom"], dried_edge, alpha=0.7)
+            density = density.addcmul_(dial["bloom"], pooled).addcmul(drift, self.sheet["drift"])
         colour = torch.addcmul(
             colour, colour * torch.addcmul(self.dull, colour, self.rich), density
         )
         if dial["mono"].any():
             colour = colour.lerp(dial["pen"], shaded * dial["mono"])
 
-        inked = torch.maximum(lines, (band(self.rim) - edge).mul_(0.5) - (edge - 3.3).relu_()).sub(
-            band(self.tooth), alpha=0.25
+        inked = torch.maximum(lines, (self.rim - edge).mul_(0.5) - (edge - 3.3).relu_()).sub(
+            self.tooth, alpha=0.25
         )
         pen = torch.addcmul(
             dial["pen"] * (1 - dial["tint"]), colour, dial["tint"] * (0.82 - _SHADOW.to(colour))
@@ -90,10 +83,10 @@ class Medium:
         colour = colour.lerp(pen, cut(inked * self.crisp) * dial["ink"])
 
         faded = cut(bounds / (0.05 * dial["fade"] + 1e-4))
-        return (colour * (2 * band(self.texture))).sub_(1), cut(edge * self.zoom) * faded
+        return (colour * (2 * self.texture)).sub_(1), cut(edge * self.zoom) * faded
 
     def backdrop(self) -> Tensor:
-        cover = self._blend(0, **dict.fromkeys(PATTERNS, 1)).expand(-1, 1, *[self.sheet.size] * 2)
+        cover = self._blend(0, **dict.fromkeys(PATTERNS, 1)).expand_as(self.tooth)
         return (
             torch.lerp(self.dial["ground"], self.dial["accent"], cover)
             .mul_(2 * self.texture)

@@ -104,8 +104,8 @@ class Studio(Model):
         jolt = jolt.to(landmarks).expand(len(landmarks), -1)
         return self.controller(landmarks, content["reach"], jolt, features)
 
-    def medium(self, codes: Tensor, size: int) -> tuple[Finish, Tensor | None]:
-        medium = Medium(codes, sheet_of(size, codes.device))
+    def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
+        medium = Medium(codes, sheet_of(size, rows.start, rows.stop, codes.device))
         return medium.finish, medium.backdrop()
 
 
@@ -118,7 +118,7 @@ def levelled(photos: Tensor) -> Tensor:
     """Brighten crops with nothing light in them. Judging by the face would lighten dark skin."""
     sampled = photos[..., ::4, ::4].amax(1).flatten(1)
     white = sampled.topk(sampled.shape[1] // 200).values[:, -1] / 2 + 0.5
-    gain = (0.8 / white.clamp_min(0.2)).clamp_min(1).view(-1, 1, 1, 1)
+    gain = ((0.98 - 0.225 * white) / white.clamp_min(0.12)).clamp_min(1).view(-1, 1, 1, 1)
     return torch.addcmul(gain - 1, photos, gain).clamp_max(1)
 
 

@@ -17,28 +17,36 @@ def cut(distance: Tensor) -> Tensor:
     return distance.add_(0.5).clamp_(0, 1)
 
 
-@lru_cache(maxsize=2)
-def sheet_of(size: int, device: torch.device) -> Sheet:
-    return Sheet(size, device)
+@lru_cache(maxsize=5)
+def sheet_of(size: int, top: int, bottom: int, device: torch.device) -> Sheet:
+    return Sheet(size, top, bottom, device)
+
+
+@lru_cache(maxsize=64)
+def _stretch(cells: int, size: int) -> Tensor:
+    """The matrix [size, cells] of bicubic interpolation."""
+    return F.interpolate(torch.eye(cells)[None, None], (size, cells), mode="bicubic")[0, 0]
 
 
 class Sheet(dict[str, Tensor]):
-    """Textures [1, 1, size, size] that look the same at every size, each made on first use."""
+    """Textures [1, 1, rows, size] for some rows of a picture, each made on first use.
 
-    def __init__(self, size: int, device: torch.device) -> None:
-        self.size, self.device, self.zoom = size, device, size / 512
+    They look the same at every size.
+    """
+
+    def __init__(self, size: int, top: int, bottom: int, device: torch.device) -> None:
+        self.size, self.rows, self.device, self.zoom = size, slice(top, bottom), device, size / 512
         line = (torch.arange(size, device=device) + 0.5) / self.zoom - 256
-        self.x, self.y = line.view(1, 1, 1, -1), line.view(1, 1, -1, 1)
+        self.x, self.y = line.view(1, 1, 1, -1), line[self.rows].view(1, 1, -1, 1)
 
     def __missing__(self, name: str) -> Tensor:
         self[name] = getattr(self, name)()
         return self[name]
 
     def noise(self, cells: int, seed: int = 0) -> Tensor:
-        coarse = torch.randn(1, 1, cells, cells, generator=seeded(seed, f"paper {cells}"))
-        return F.interpolate(coarse, self.size, mode="bicubic", antialias=cells > self.size).to(
-            self.device
-        )
+        coarse = torch.randn(cells, cells, generator=seeded(seed, f"paper {cells}"))
+        stretch = _stretch(cells, self.size)
+        return (stretch[self.rows] @ coarse @ stretch.T)[None, None].to(self.device)
 
     def radius(self) -> Tensor:
         return torch.hypot(self.x, self.y + 14)
@@ -61,7 +69,7 @@ class Sheet(dict[str, Tensor]):
         return cut(distance * self.zoom)
 
     def grain(self) -> Tensor:
-        return 0.8 * self.noise(384) + 0.45 * self.noise(170)
+        return self.noise(384).mul_(0.8).add_(self.noise(170), alpha=0.45)
 
     def cloud(self) -> Tensor:
         return self.noise(16)
@@ -93,12 +101,12 @@ class Sheet(dict[str, Tensor]):
         return density
 
     def drift(self) -> Tensor:
-        """Pigments that part as a wash dries, between warm and cool: [1, 3, size, size]."""
+        """Pigments that part as a wash dries, between warm and cool: three channels."""
         warm, rose = (
             torch.tensor(hue, device=self.device).view(3, 1, 1)
             for hue in ((-1, -0.15, 1.3), (-0.5, 0.6, -0.2))
         )
-        return 0.1 * self.noise(7, 3) * warm + 0.1 * self.noise(10, 4).abs() * rose
+        return (self.noise(7, 3) * warm).addcmul_(self.noise(10, 4).abs_(), rose).mul_(0.1)
 
     def hatch(self) -> Tensor:
         wobble = 1.1 * self["cloud"] + 0.35 * self.noise(48)
