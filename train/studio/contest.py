@@ -112,7 +112,7 @@ class Contest(Painting):
         warped = sample(F.pad(layers, (0, 0, 0, 0, 0, 1), value=1.0), batch["grid"])
         medium = Medium(batch["codes"], _Scrap(FRAME.size, 0, VIEW, layers.device))
         inked = torch.lerp(layers[:, :3], layers.new_tensor(-0.8), (4 * layers[:, 3:4]).sigmoid())
-        return inked, medium.finish(warped, torch.ones_like(warped[:, :1]))[0]
+        return inked.clamp(-1, 1), medium.finish(warped, torch.ones_like(warped[:, :1]))[0]
 
     def _judge(self, images: Tensor) -> Tensor:
         return self.critics["discriminator"](2 * (images - blur(images, 6).to(images)))

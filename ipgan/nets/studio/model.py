@@ -20,6 +20,9 @@ from .paper import sheet_of
 from .reader import FRAME, SIZE, Reader, doubled
 from .styles import DIALS, Dials, seed_code
 
+_PINHOLE = 60
+"""A gap in the matte of fewer pixels than this, at the reader's size, is a mistake."""
+
 
 @dataclass(frozen=True)
 class StudioConfig:
@@ -123,13 +126,19 @@ def levelled(photos: Tensor) -> Tensor:
 
 
 def _connected(mattes: Tensor, faces: Tensor) -> Tensor:
-    """Drop the parts of each matte that do not touch the face, and fill the face in."""
+    """Drop the parts of each matte that do not touch the face, and fill in the face and pinholes."""
     # A lost wisp of hair shows less than a scrap of the room, so doubt counts as background.
     mattes = torch.maximum(mattes - 0.8, torch.where(faces > 0, 6 * faces, -20))
-    strays = []
+    masks = []
     for matte, face in zip(mattes[:, 0].cpu().numpy(), faces[:, 0].cpu().numpy(), strict=True):
         pieces, _ = ndimage.label(matte > 0)
         kept = np.isin(pieces, pieces[face >= min(0.5, face.max())]) & (matte > 0)
-        strays.append(~ndimage.binary_dilation(kept, iterations=2))
-    stray = torch.from_numpy(np.stack(strays))[:, None].to(mattes.device)
-    return torch.where(stray, mattes.clamp_max(-4), mattes)
+        gaps, _ = ndimage.label(~kept)
+        kept |= np.bincount(gaps.ravel())[gaps] < _PINHOLE
+        near, within = (
+            f(kept, iterations=2) for f in (ndimage.binary_dilation, ndimage.binary_erosion)
+        )
+        masks.append((near, within))
+    near, within = torch.from_numpy(np.array(masks)).to(mattes.device).split(1, 1)
+    mattes = torch.where(within, mattes.clamp_min(3), mattes)
+    return torch.where(near, mattes, mattes.clamp_max(-4))
