@@ -24,9 +24,16 @@ _PAINTED = """() => Promise.race([window.painted,
     new Promise((_, fail) => setTimeout(() => fail(new Error("No new picture came")), 30000))])"""
 
 
+def _unseen(photo: Path) -> Path:
+    """The app knows a file by its content, so one more byte after the picture makes it new."""
+    with photo.open("ab") as file:
+        file.write(b"\0")
+    return photo
+
+
 def through_api(client: Client, photos: Photos) -> Iterator[Timing]:
-    small, large = handle_file(photos.small), handle_file(photos.large)
-    calls: list[tuple[str, str, object]] = [
+    small, large = photos.small, photos.large
+    calls: list[tuple[str, str, Path | list[Path]]] = [
         ("/caricature", "1024 px JPEG", small),
         ("/caricature", "12-megapixel JPEG", large),
         ("/faces", "1024 px JPEG", small),
@@ -34,8 +41,15 @@ def through_api(client: Client, photos: Photos) -> Iterator[Timing]:
         ("/styles", "every named style", small),
         ("/batch", "five photos", [small] * 5),
     ]
+
+    def call(name: str, photo: Path | list[Path]) -> None:
+        if isinstance(photo, list):
+            client.predict([handle_file(_unseen(p)) for p in photo], api_name=name)
+        else:
+            client.predict(handle_file(_unseen(photo)), api_name=name)
+
     for name, what, photo in calls:
-        yield timed(f"API `{name}`, {what}", lambda _: client.predict(photo, api_name=name))  # noqa: B023
+        yield timed(f"API `{name}`, {what}", lambda _: call(name, photo))  # noqa: B023
     client.close()
 
 
@@ -47,7 +61,7 @@ def through_browser(url: str, photos: Photos) -> Iterator[Timing]:
 
         def upload(photo: Path) -> None:
             page.evaluate(_WATCH)
-            page.set_input_files("#photo input[type=file]", photo)
+            page.set_input_files("#photo input[type=file]", _unseen(photo))
             page.evaluate(_PAINTED)
 
         def slide(name: str, value: float) -> None:
