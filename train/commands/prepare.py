@@ -11,7 +11,7 @@ from ipgan.errors import IpganError
 from ..data.folders import LeftOut, scan
 from . import PRESETS, at_least
 
-_STUDIO_ONLY = ("labelled",)
+_STUDIO_ONLY = ("labelled", "trace")
 _PAPERS_ONLY = ("webcaricature", "aligned", "test_share", "train_list", "test_list", "size")
 
 
@@ -33,6 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--test-list", type=Path, metavar="FILE")
     add = parser.add_argument_group("studio").add_argument
     add("--labelled", type=Path, metavar="DIR", help="photos and paintings that come with labels")
+    add("--trace", action="store_const", const=True, help="redraw their mattes with SAM 2")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -90,6 +91,7 @@ def _studio(args: argparse.Namespace, left_out: LeftOut) -> str:
     from ..data.located import by_finder
     from ..data.prepare import staged
     from ..studio import sources
+    from ..studio.mattes import Tracer
     from ..studio.prepare import prepare
 
     if not (args.labelled or args.photos):
@@ -105,5 +107,5 @@ def _studio(args: argparse.Namespace, left_out: LeftOut) -> str:
             drawings = label(args.caricatures, by_finder(finder), left_out)
         elif args.labelled:
             drawings = list(sources.paintings(args.labelled))
-        prepare(photos, drawings, warps, folder)
+        prepare(photos, drawings, warps, folder, Tracer() if args.trace else None)
     return f"{len(photos)} photos and {len(drawings)} drawings"

@@ -23,6 +23,7 @@ from ipgan.warp import pixel_grid
 from ..targets import landmarks as L
 from ..targets.filters import guided, ramp
 from ..targets.maps import face_maps
+from .mattes import Tracer
 from .sources import Labelled
 
 FORMAT_VERSION = 1
@@ -33,7 +34,11 @@ VALIDATION_SHARE = 0.06
 
 
 def prepare(
-    photos: Sequence[Labelled], paintings: Sequence[Labelled], warps: Tensor, out: Path
+    photos: Sequence[Labelled],
+    paintings: Sequence[Labelled],
+    warps: Tensor,
+    out: Path,
+    tracer: Tracer | None = None,
 ) -> None:
     """Write the studio's training arrays to the new folder `out`."""
     out.mkdir(parents=True)
@@ -59,8 +64,10 @@ def prepare(
             matte, known = torch.zeros_like(reduced[:, :1]), torch.zeros_like(known)
         else:
             label = Image.open(photo.matte).convert("RGB").resize(image.size)
+            if tracer:
+                label = tracer(image, label, wide)
             matte = to_tensor(wide.crop(label, SMALL))[:, :1] / 2 + 0.5
-            matte = ramp(guided(reduced, matte, 2.5, 3e-4), 0.15, 0.75)
+            matte = ramp(guided(reduced, matte, 1.5 if tracer else 2.5, 3e-4), 0.15, 0.75)
             if not held_out[index]:
                 backgrounds += _background(image, label)
         small[index] = torch.cat([reduced, matte, known], 1)[0].mul(255).round().byte().numpy()
