@@ -6,14 +6,20 @@ edge to edge. Both are (x, y), with y down.
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageFilter
+from torch import Tensor
+from torch.nn import functional as F
+
+from .images import to_image
+from .warp import sample
 
 Points = NDArray[np.float64]
+_FILL_CELLS, _STRIP = 64, 1024
 
 
 @dataclass(frozen=True)
@@ -74,56 +80,69 @@ class Alignment:
     def to_crop(self, points: ArrayLike) -> Points:
         return _pairs((_complex(points) - self.centre) / self.axis)
 
-    def crop(self, image: Image.Image, size: int) -> Image.Image:
-        """Cut the crop at `size` pixels. Beyond the photo, its edge melts into a blur."""
+    def cut(self, image: Image.Image, size: int) -> Tensor:
+        """The crop of an RGB image, [1, 3, size, size]. Beyond the photo, its edge melts away."""
         corners = self.to_photo([(-1, -1), (1, -1), (1, 1), (-1, 1)])
         low = np.clip(np.floor(corners.min(0)) - 2, 0, np.subtract(image.size, 1)).astype(int)
         high = np.clip(np.ceil(corners.max(0)) + 2, low + 1, image.size).astype(int)
-        # Resizing first does the antialiasing and the sharp interpolation; the affine step
-        # then only rotates.
+        # Resizing first does the antialiasing and the sharp interpolation; sampling then only
+        # rotates.
         width, height = np.maximum(np.round((high - low) * size / self.span), 1).astype(int)
-        region = image.resize(
-            (int(width), int(height)), Image.Resampling.LANCZOS, (*low, *high), reducing_gap=2
-        )
-        zoom = np.array([width, height]) / (high - low)
-        origin, right, _, down = (corners - low) * zoom
-        matrix = np.column_stack([(right - origin) / size, (down - origin) / size, origin])
-        if (corners >= 0).all() and (corners <= image.size).all():
-            return _affine(region, matrix, size)
-        return _extended(region, matrix, size)
+        region = _resized(image, low.tolist(), high.tolist(), int(width), int(height))
+        within = 2 * (corners - low) / (high - low) - 1
+        pixels = sample(region, _grid(within, size))
+        if (corners < 0).any() or (corners > image.size).any():
+            fill = _surroundings(region, _grid(within, _FILL_CELLS), size)
+            pixels.lerp_(fill[:, :3], fill[:, 3:].div_(255))
+        return pixels.div_(127.5).sub_(1)
+
+    def crop(self, image: Image.Image, size: int) -> Image.Image:
+        """`cut`, as a picture."""
+        return to_image(self.cut(image, size)[0])
 
     def inside(self, photo_size: tuple[int, int], points: ArrayLike) -> Points:
         """How far within the photo each crop point lies, in crop units; negative outside it."""
         at = self.to_photo(points)
-        return np.minimum(at, np.subtract(photo_size, at)).min(-1) / abs(self.axis)
+        margins = np.minimum(at, np.subtract(photo_size, at))
+        return np.minimum(margins[..., 0], margins[..., 1]) / abs(self.axis)
 
 
-def _affine(image: Image.Image, matrix: Points, size: int) -> Image.Image:
-    return image.transform(
-        (size, size), Image.Transform.AFFINE, tuple(matrix.flat), Image.Resampling.BILINEAR
+def _resized(
+    image: Image.Image, low: list[int], high: list[int], width: int, height: int
+) -> Tensor:
+    """A box of `image` as bytes [1, 3, height, width]. Torch resizes six times as fast as Pillow.
+
+    The rows are narrowed a strip at a time, so that a large photo is never copied whole.
+    """
+    strips = []
+    for top in range(low[1], high[1], _STRIP):
+        strip = np.array(image.crop((low[0], top, high[0], min(top + _STRIP, high[1]))))
+        pixels = torch.from_numpy(strip)[None].permute(0, 3, 1, 2)
+        strips.append(F.interpolate(pixels, (len(strip), width), mode="bicubic", antialias=True))
+    return F.interpolate(torch.cat(strips, 2), (height, width), mode="bicubic", antialias=True)
+
+
+def _grid(corners: Points, size: int) -> Tensor:
+    """The pixel centres of the square that has these `corners`, clockwise from its top left."""
+    origin, right, _, down = torch.from_numpy(corners).float()[..., None, None]
+    line = (torch.arange(size) + 0.5) / size
+    across, along = origin + (right - origin) * line, (down - origin) * line[:, None]
+    return (across + along).permute(1, 2, 0)[None]
+
+
+def _surroundings(region: Tensor, grid: Tensor, size: int) -> Tensor:
+    """The edge colours of `region`, ever more blurred, and their cover: 4 channels, 0 to 255."""
+    extent = torch.tensor(region.shape[:1:-1]) * _FILL_CELLS / size
+    small = F.interpolate(
+        region, extent.ceil().int().tolist()[::-1], None, "bilinear", antialias=True
     )
-
-
-def _extended(region: Image.Image, matrix: Points, size: int) -> Image.Image:
-    """Transform `region`, filling the rest with its edge colours, ever more blurred."""
-    cells = 64
-    shrink = max(1, math.ceil(size / cells))
-    small = np.asarray(region.reduce(shrink))
-    centres = (np.mgrid[:cells, :cells][::-1] + 0.5) * size / cells
-    x, y = np.tensordot(matrix[:, :2], centres, 1) + matrix[:, 2, None, None]
-    rows = np.clip(y / shrink, 0, small.shape[0] - 1).astype(int)
-    columns = np.clip(x / shrink, 0, small.shape[1] - 1).astype(int)
-    edges = Image.fromarray(small[rows, columns])
-    depth = np.minimum(np.minimum(x, region.width - x), np.minimum(y, region.height - y))
-    depth *= cells / size
+    edges = to_image(sample(small, grid)[0] / 127.5 - 1)
+    depth = ((1 - grid[0].abs()) * extent / 2).amin(2).numpy()
     near, far = (edges.filter(ImageFilter.GaussianBlur(radius)) for radius in (4, 18))
     fill = Image.composite(far, near, _mask((-depth - 2) / 6))
-    # The photo is gone just before its edge, where the affine step would blend in black.
-    return Image.composite(
-        _affine(region, matrix, size),
-        fill.resize((size, size), Image.Resampling.BILINEAR),
-        _mask((depth - 0.35) / 0.9).resize((size, size), Image.Resampling.BILINEAR),
-    )
+    fill.putalpha(_mask((1.25 - depth) / 0.9))
+    planes = torch.from_numpy(np.array(fill)).permute(2, 0, 1).contiguous()
+    return F.interpolate(planes[None].float(), size, mode="bilinear")
 
 
 def _mask(cover: Points) -> Image.Image:
@@ -131,8 +150,7 @@ def _mask(cover: Points) -> Image.Image:
 
 
 def _complex(points: ArrayLike) -> NDArray[np.complex128]:
-    array = np.asarray(points, dtype=np.float64)
-    return array[..., 0] + 1j * array[..., 1]
+    return np.ascontiguousarray(points, dtype=np.float64).view(np.complex128)[..., 0]
 
 
 def _pairs(points: NDArray[np.complex128]) -> Points:

@@ -15,9 +15,9 @@ from .caricature import Caricature
 from .checkpoints import load_model
 from .errors import IpganError, NoFaceError
 from .faces import Face, Finder, make_finder
-from .images import Photo, PhotoSource, open_photo, to_tensor
+from .images import Photo, PhotoSource, open_photo
 from .nets.base import Model
-from .portrait import Portrait, crop
+from .portrait import Portrait, cut
 from .settings import Settings, quote
 
 
@@ -27,6 +27,9 @@ class Caricaturist:
     def __init__(self, model: Model, finder: Finder | None = None) -> None:
         self.model = model.eval()
         self.finder = finder or make_finder()
+        # Once glibc has freed a block this large, it reuses smaller ones instead of mapping each
+        # afresh. Faulting their pages in would take longer than the networks do.
+        torch.empty(31 << 20, dtype=torch.uint8)
 
     @classmethod
     def load(
@@ -97,8 +100,7 @@ class Caricaturist:
 
     def _crop(self, photo: Photo, face: Face) -> tuple[Alignment, Tensor]:
         alignment = Alignment.fit(face.five, self.model.frame)
-        pixels = to_tensor(crop(photo, alignment, self.model.frame.size))
-        return alignment, pixels.to(self.model.device)
+        return alignment, cut(photo, alignment, self.model.frame.size).to(self.model.device)
 
     def _portrait(self, photo: Photo, face: Face) -> Portrait:
         alignment, pixels = self._crop(photo, face)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import torch
 from scipy.spatial import Delaunay
 from torch import Tensor
+from torch.nn import functional as F
 
 from .warp import jacobians, spline
 
@@ -47,6 +48,8 @@ def _eased(points: bytes, displacements: bytes) -> Tensor | None:
         slack += current - allowed
         landed = rest + _times(pull, allowed - slack)
         current = _times(operator, landed)
+        if np.abs(current - allowed).max() < 0.01:
+            break
     return torch.from_numpy(landed - start)
 
 
@@ -73,6 +76,7 @@ def unfolded(points: Tensor, displacements: Tensor, queries: Tensor) -> tuple[Te
     return queries, points
 
 
+@cache
 def lattice() -> Tensor:
     """Nodes [LATTICE, LATTICE, 2] that span a picture from corner to corner."""
     line = torch.linspace(-1, 1, LATTICE)
@@ -80,9 +84,22 @@ def lattice() -> Tensor:
 
 
 def spread(nodes: Tensor, height: int, width: int) -> Tensor:
-    """Carry values on a corner-to-corner lattice [C, h, w] to pixel centres [C, height, width]."""
-    rows, columns = _weights(nodes.shape[1], height), _weights(nodes.shape[2], width)
-    return rows.to(nodes) @ (nodes @ columns.to(nodes).T)
+    """Carry a corner-to-corner lattice [C, h, w] on the CPU to pixel centres [C, height, width]."""
+    channels, rows, columns = nodes.shape
+    wide = (nodes @ _weights(columns, width).T).flatten(0, 1)
+    # Each row of pixels mixes only three rows of nodes, so a full product would be mostly zeros.
+    taps, weights = _taps(rows, height, channels)
+    tall = F.embedding_bag(taps, wide, mode="sum", per_sample_weights=weights)
+    return tall.unflatten(0, (channels, height))
+
+
+@lru_cache(maxsize=8)
+def _taps(nodes: int, pixels: int, channels: int) -> tuple[Tensor, Tensor]:
+    """The rows of stacked lattices that each row of pixels is made of, and their weights."""
+    weights = _weights(nodes, pixels)
+    taps = weights.abs().topk(min(3, nodes)).indices
+    stacked = taps + nodes * torch.arange(channels).view(-1, 1, 1)
+    return stacked.flatten(0, 1), weights.gather(1, taps).repeat(channels, 1)
 
 
 @lru_cache(maxsize=8)

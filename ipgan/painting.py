@@ -54,7 +54,7 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
 
     def spread() -> Tensor:
         nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
-        return flow.spread(nodes.to(code.device), size, size)[None]
+        return flow.spread(nodes, size, size)[None].to(code.device)
 
     bare = strength == 0 and backdrop in ("style", "original")
     easel = None if bare else Easel(portrait, code, size)

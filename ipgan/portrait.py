@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from PIL import Image
+from torch import Tensor
 
 from .alignment import Alignment
 from .faces import Face
-from .images import Photo
+from .images import Photo, to_image
 from .nets.base import Content, Model
 
 T = TypeVar("T")
@@ -50,7 +51,11 @@ class Portrait:
         return crop(self.photo, self.alignment, size)
 
 
-def crop(photo: Photo, alignment: Alignment, size: int) -> Image.Image:
+def cut(photo: Photo, alignment: Alignment, size: int) -> Tensor:
     """Cut `alignment` from `photo` at `size` pixels, decoding no more finely than that needs."""
     image = photo.scaled(size / alignment.span)
-    return alignment.scaled(image.width / photo.size[0]).crop(image, size)
+    return alignment.scaled(image.width / photo.size[0]).cut(image, size)
+
+
+def crop(photo: Photo, alignment: Alignment, size: int) -> Image.Image:
+    return to_image(cut(photo, alignment, size)[0])

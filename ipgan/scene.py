@@ -91,7 +91,7 @@ def _paint(
     places = _in_crop(alignment, pixel_grid(size, size, code.device))
     easel = painting.Easel(portrait, code, size)
     figure, opacity, _ = easel.paint(places, places.new_ones(1, 1, size, size))
-    opacity = opacity * flow.spread(cover[None].to(code.device), size, size)
+    opacity = opacity * flow.spread(cover[None], size, size).to(code.device)
     layer = to_image(torch.cat([figure, opacity * 2 - 1], 1)[0])
 
     left, top, right, bottom = square(alignment.centre, radius, canvas.size)

@@ -14,11 +14,11 @@ RIDGE = 1e-8
 
 
 def _kernel(a: Tensor, b: Tensor) -> Tensor:
-    """r² log r between each of `a` [B, N, 2] and `b` [B, K, 2]."""
-    dx = a[..., :, None, 0] - b[..., None, :, 0]
-    dy = a[..., :, None, 1] - b[..., None, :, 1]
-    squared = torch.addcmul(dx * dx, dy, dy).clamp_min(1e-12)
-    return 0.5 * squared * squared.log()
+    """r² log r between each of `a` [B, K, 2] and `b` [B, N, 2], as [B, K, N]."""
+    x, y = b.mT.contiguous().split(1, 1)
+    dx, dy = a[..., :1] - x, a[..., 1:] - y
+    squared = dx.square().addcmul_(dy, dy).add_(1e-12)
+    return squared.log().mul_(squared).mul_(0.5)
 
 
 def spline(centres: Tensor, values: Tensor, queries: Tensor, ridge: float = RIDGE) -> Tensor:
@@ -38,7 +38,8 @@ def spline(centres: Tensor, values: Tensor, queries: Tensor, ridge: float = RIDG
     weights, linear, constant = solution.to(queries).split([count, 2, 1], 1)
     with torch.autocast(queries.device.type, enabled=False):
         queries = queries.expand(batch, -1, -1)
-        return _kernel(queries, centres.to(queries)) @ weights + queries @ linear + constant
+        bends = weights.mT @ _kernel(centres.to(queries), queries)
+        return bends.mT + queries @ linear + constant
 
 
 def pixel_grid(height: int, width: int, device: torch.device | str = "cpu") -> Tensor:

@@ -32,6 +32,14 @@ def test_pixels_and_points_move_together(axis):
     np.testing.assert_allclose(centre, alignment.to_crop((x, y)), atol=0.004)
 
 
+def test_an_upright_crop_is_pillows_bicubic_resize(difference):
+    noise = np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8)
+    photo = Image.fromarray(noise).resize((2400, 2400), Image.Resampling.BICUBIC)
+    # The crop's margin of two pixels is one whole pixel at this scale, so nothing is resampled.
+    expected = photo.resize((1100, 1100), Image.Resampling.BICUBIC, (100, 100, 2300, 2300))
+    assert difference(Alignment(1200 + 1200j, 1100 + 0j).crop(photo, 1100), expected) < 0.3
+
+
 def test_beyond_the_photo_there_are_no_wedges_or_streaks():
     stripes = np.full((100, 100, 3), 150, np.uint8)
     stripes[:, np.arange(100) // 5 % 2 == 0] = 250
