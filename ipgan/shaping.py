@@ -11,6 +11,7 @@ from . import flow
 from .errors import IpganError
 from .portrait import Portrait
 from .settings import Settings
+from .warp import pixel_grid, spline
 
 _HEADROOM = 0.9
 _CLOSEST = 0.92
@@ -83,9 +84,22 @@ def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[
     """Stand as close, and as near the middle, as keeps the whole head in the picture."""
     if portrait.model.head is None:
         return 1.0, torch.zeros(2)
-    head = (points + flow.eased(points, displacements))[portrait.model.head]
+    moves = flow.eased(points, displacements)
+    rim = portrait.memo.get("rim", None, lambda: _rim(portrait))
+    carried = rim + spline(points[None], moves[None], rim[None], ridge=1e-4)[0]
+    head = torch.cat([(points + moves)[portrait.model.head], carried])
     low, high = head.amin(0), head.amax(0) + torch.tensor([0, 0.17])
     half = max(_CLOSEST, float((high - low).max()) / 2 / _HEADROOM)
     least, most = high - _HEADROOM * half, low + _HEADROOM * half
     wanted = torch.stack([(low[0] + high[0]) / 2 * 0.7, torch.tensor(0.0)])
     return 1 / half, wanted.clamp(least, most)
+
+
+def _rim(portrait: Portrait) -> Tensor:
+    """The outermost places [N, 2] of hair or a hat, which may lie far beyond the control points."""
+    matte = portrait.content["matte"][0, 0, 2::4, 2::4].cpu()
+    places = pixel_grid(*matte.shape)[0]
+    places = places[(matte > 0) & (places[..., 1] < 0.05) & (inside(portrait, places) > 0)]
+    angles = torch.linspace(0, torch.pi, 9)
+    reach = places @ torch.stack([angles.cos(), -angles.sin()])
+    return places[reach.argmax(0)] if len(places) else places
