@@ -2,6 +2,7 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageEnhance, ImageFilter
 
 from ipgan import Caricaturist, IpganError, NoFaceError, bundled
+from ipgan.nets.studio import painter
+from ipgan.portrait import Memo
 from ipgan.warp import jacobians
 from train.targets.colour import to_lab
 
@@ -119,6 +122,40 @@ def test_skin_keeps_its_tone(artist, style, brightness):
         colours = torch.tensor(np.stack([pixel(result, cheek) for cheek in cheeks])) / 255
         tones.append(to_lab(colours.permute(0, 3, 1, 2))[:, 0].mean())
     assert abs(tones[1] - tones[0]) < 6
+
+
+@pytest.mark.parametrize("style", ["comic", "oil"])
+def test_cpus_with_and_without_bfloat16_draw_alike(artist, monkeypatch, difference, style):
+    pictures = []
+    for capable in (False, True):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda c=capable: {"avx512_bf16": c})
+        pictures.append(artist.draw(bundled.EXAMPLES[0], style=style).image)
+    assert 0 < difference(*pictures) < 2
+
+
+def test_the_painters_bands_leave_no_seam(artist, portrait, monkeypatch):
+    content = {name: tensor.float() for name, tensor in portrait.content.items()}
+    with torch.inference_mode():
+        banded = artist.model.painter(content, artist.model.style_code("comic"))
+        monkeypatch.setattr(painter, "_BAND", 256)
+        whole = artist.model.painter(content, artist.model.style_code("comic"))
+    torch.testing.assert_close(banded, whole, atol=1e-3, rtol=0)
+
+
+def test_a_wide_hat_stays_in_the_picture(artist, portrait):
+    matte = portrait.content["matte"].clone()
+    matte[..., 60:80, 8:-8] = 6
+    hatted = replace(portrait, content={**portrait.content, "matte": matte}, memo=Memo())
+    for sitter, shows_the_tips in ((portrait, False), (hatted, True)):
+        edges = artist.draw(sitter).grid[:, [0, -1]]
+        beside_the_brim = edges[np.abs(edges[..., 1] + 0.45) < 0.05]
+        assert (np.abs(beside_the_brim[:, 0]).min() > 0.93) == shows_the_tips
+
+
+def test_a_black_and_white_photo_is_painted_without_a_tint(artist):
+    result = artist.draw(Image.open(bundled.EXAMPLES[0]).convert("L"), style="airbrush")
+    cheek = pixel(result, result.handles[[EYES[0], MOUTH_CORNERS[0]]].mean(0))
+    assert np.ptp(cheek, axis=2).max() <= 2
 
 
 def test_strength_blends_down_to_the_photo(artist, portrait):

@@ -1,4 +1,4 @@
-"""The networks that only training needs: both papers' discriminators, and IPGAN's Φ."""
+"""The networks that only training needs: the discriminators, and IPGAN's Φ."""
 
 from __future__ import annotations
 
@@ -25,6 +25,18 @@ class Discriminator(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """Logits [B] that each image is real."""
         return self.layers(images)[:, 0]
+
+
+class PatchDiscriminator(nn.Sequential):
+    """The studio's: a logit for each 26 px square, which learns in far fewer steps."""
+
+    def __init__(self, width: int = 24) -> None:
+        super().__init__()
+        widths = (3, width, 2 * width, 2 * width)
+        for (source, target), stride in zip(pairwise(widths), (2, 2, 1), strict=True):
+            self.extend([nn.Conv2d(source, target, 2 + stride, stride), nn.LeakyReLU(blocks.SLOPE)])
+        self.append(nn.Conv2d(widths[-1], 1, 3))
+        blocks.he_init(self)
 
 
 class IdentityHead(nn.Sequential):

@@ -15,17 +15,16 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.optim import Adam, Optimizer
 
-from ipgan.nets.blocks import clamp_blends
 from ipgan.nets.studio import Studio
 from ipgan.nets.studio.controller import outline
 from ipgan.nets.studio.medium import Medium
 from ipgan.nets.studio.paper import Sheet, sheet_of
 from ipgan.nets.studio.reader import FRAME
-from ipgan.nets.studio.styles import DIALS, span
+from ipgan.nets.studio.styles import DIALS, Dials, span
 from ipgan.warp import pixel_grid, sample, spline
 
 from .. import losses
-from ..discriminators import Discriminator, IdentityHead
+from ..discriminators import IdentityHead, PatchDiscriminator
 from ..objective import Batch, Terms
 from ..targets.filters import blur
 from ..targets.styles import NAMED
@@ -48,7 +47,7 @@ class _Scrap(Sheet):
 class Contest(Painting):
     def __init__(self, model: Studio, store: Store, options: StudioOptions) -> None:
         super().__init__(model, store, options)
-        self.critics["discriminator"] = Discriminator(VIEW, 16, 96)
+        self.critics["discriminator"] = PatchDiscriminator()
         self.critics["identity"] = IdentityHead(model.config.paint_width, 14, 128)
 
     @cached_property
@@ -65,8 +64,7 @@ class Contest(Painting):
 
     def optimizers(self) -> dict[str, Optimizer]:
         discriminator = self.critics["discriminator"]
-        critic = Adam(discriminator.parameters(), 1e-3, betas=(0.0, 0.99), fused=True)
-        critic.register_step_post_hook(lambda *_: clamp_blends(discriminator))
+        critic = Adam(discriminator.parameters(), 2e-3, betas=(0.5, 0.99), fused=True)
         trained: list[nn.Module] = [
             self.model.sketcher,
             self.model.painter,
@@ -108,23 +106,24 @@ class Contest(Painting):
 
     def _finished(self, layers: Tensor, strokes: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """G(p, s) as plain colour on the whole patch, and W(G(p, s)) with its medium."""
-        layers = self.model.painter.brushed(layers, strokes)
+        colour = self.model.painter.brushed(layers[:, :3], strokes * Dials(batch["codes"])["brush"])
+        layers = torch.cat([colour, layers[:, 3:]], 1)
         warped = sample(F.pad(layers, (0, 0, 0, 0, 0, 1), value=1.0), batch["grid"])
         medium = Medium(batch["codes"], _Scrap(FRAME.size, 0, VIEW, layers.device))
         inked = torch.lerp(layers[:, :3], layers.new_tensor(-0.8), (4 * layers[:, 3:4]).sigmoid())
         return inked.clamp(-1, 1), medium.finish(warped, torch.ones_like(warped[:, :1]))[0]
 
     def _judge(self, images: Tensor) -> Tensor:
-        return self.critics["discriminator"](2 * (images - blur(images, 6).to(images)))
+        return self.critics["discriminator"](4 * (images - blur(images, 6).to(images)))
 
     def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
         model, weights = self.model, self.options
         if phase == "discriminator":
             content = model.sketcher(batch["photos"], batch["maps"], batch["skin"])
-            made = model.painter(content["sketch"], content["base"], batch["codes"])
-            batch["sketch"], batch["made_matte"] = content["sketch"], content["matte"].float()
-            batch["made"], batch["made_strokes"] = made
-            batch["inked"], batch["fake"] = self._finished(made[0], made[1], batch)
+            batch["made"] = torch.cat(model.painter(content, batch["codes"]), 1)
+            batch["sketch"], batch["made_matte"] = content["sketch"], content["matte"]
+            batch["made_strokes"] = content["strokes"]
+            batch["inked"], batch["fake"] = self._finished(batch["made"], content["strokes"], batch)
             batch["target"] = self._finished(batch["layers"], batch["strokes"], batch)[1]
             real = torch.cat([batch["drawings"], batch["target"][len(batch["drawings"]) :]])
             few = real[::4].detach().requires_grad_()
@@ -132,7 +131,7 @@ class Contest(Painting):
                 "adv": losses.discriminator_loss(
                     self._judge(real), self._judge(batch["fake"].detach())
                 ),
-                "r1": 0.02 * losses.r1_penalty(self._judge(few), few),
+                "r1": 0.02 * losses.r1_penalty(self._judge(few).mean((1, 2, 3)), few),
             }
 
         terms = self.anchor(batch["made"], batch["made_strokes"], batch["made_matte"], batch)
@@ -149,7 +148,7 @@ class Contest(Painting):
         again = model.sketcher(batch["inked"][back], batch["maps"][back], batch["skin"][back])
         plain = batch["codes"].new_zeros(len(again["base"]), len(DIALS))
         plain[:, span("chroma")] = 0.3
-        restored = model.painter(again["sketch"], again["base"], plain)[0][:, :3]
+        restored = model.painter(again, plain)[0]
         terms["rec"] = weights.rec * losses.distance(restored, batch["photos"][back])
         before, after = (
             self.critics["identity"](F.adaptive_avg_pool2d(x, 14))

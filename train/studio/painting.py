@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from ipgan.errors import IpganError
 from ipgan.nets.studio.model import enlarged, levelled
 from ipgan.nets.studio.painter import complexion
-from ipgan.nets.studio.reader import FRAME
+from ipgan.nets.studio.reader import FRAME, halved
 from ipgan.nets.studio.styles import PAINT, seed_code
 
 from ..objective import Batch, Terms
@@ -85,13 +85,14 @@ class Painting(Stage):
         pixels, seen, planes = (torch.stack(part).float() for part in zip(*patches, strict=True))
         planes, codes = planes.permute(0, 3, 1, 2).contiguous(), self.codes(dice, count)
         part, looks = paint.split(planes), skins[rows]
-        # A black-and-white photo must not be painted with a tint.
+        # Some photos are black and white.
         grey = dice.chance(0.08, count).bool()
         for colours in (pixels, looks[:, :3]):
             colours[grey] = (colours[grey] * _LUMA).sum(1, keepdim=True)
         for name in ("fine", "smooth", "flat"):
             part[name][grey, 1:] = 0
-        layers, strokes = paint.mix(planes, codes)
+        # The reader knows these photos too well; on new ones its matte is a little off.
+        seen[:, :1] += augment.clouds(dice, count, 1, 5, half) * dice.uniform(0, 2, count, 1, 1, 1)
         return {
             "rows": rows,
             "corners": 2 * torch.tensor(corners),
@@ -99,16 +100,16 @@ class Painting(Stage):
             "maps": seen,
             "skin": looks,
             "codes": codes,
-            "layers": layers,
-            "strokes": F.avg_pool2d(strokes, 2),
-            "matte": F.avg_pool2d(part["matte"], 2),
+            "layers": paint.mix(planes, codes),
+            "strokes": halved(part["strokes"]),
+            "matte": halved(part["matte"]),
             "attention": part["attention"],
         }
 
     def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
         content = self.model.sketcher(batch["photos"], batch["maps"], batch["skin"])
-        layers, strokes = self.model.painter(content["sketch"], content["base"], batch["codes"])
-        return self.anchor(layers, strokes, content["matte"].float(), batch)
+        layers = torch.cat(self.model.painter(content, batch["codes"]), 1)
+        return self.anchor(layers, content["strokes"], content["matte"], batch)
 
     def anchor(self, layers: Tensor, strokes: Tensor, matte: Tensor, batch: Batch) -> Terms:
         """How far the decoder's output is from the targets."""
@@ -130,6 +131,6 @@ class Painting(Stage):
             "lines": 3 * missed,
             "field": 0.3 * ((line - wanted[:, 3:4]).abs() * weight).mean(),
             "shade": 5 * ((made[:, 4:] - wanted[:, 4:]).abs() * weight).mean(),
-            "strokes": 12 * F.mse_loss(strokes, batch["strokes"]),
-            "matte": F.binary_cross_entropy_with_logits(matte, batch["matte"]),
+            "strokes": 2.5 * F.mse_loss(strokes, batch["strokes"]),
+            "matte": 4 * F.binary_cross_entropy_with_logits(matte, batch["matte"]),
         }

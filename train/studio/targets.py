@@ -11,10 +11,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ipgan.nets.studio import Studio
+from ipgan.nets.studio.model import enlarged
 from ipgan.nets.studio.reader import FRAME, MAPS, SIZE
 
+from ..targets.filters import blur, ramp
 from ..targets.ingredients import PLANES, ingredients
-from .prepare import LARGE
+from .prepare import LARGE, SMALL
 from .store import Store
 
 _LEAST_SPAN = 370
@@ -25,6 +27,14 @@ def framed(store: Store, rows: Tensor) -> Tensor:
     """The photos `rows`, cut to the model's frame, in [-1, 1]."""
     margin = (LARGE - FRAME.size) // 2
     return store.read("large", rows)[..., margin:-margin, margin:-margin].contiguous() * 2 - 1
+
+
+def matte(store: Store, rows: Tensor, maps: Tensor) -> Tensor:
+    """The person in [0, 1], at half the frame's size: by the label if any, else by the `maps`."""
+    margin = (SMALL - SIZE) // 2
+    stored = store.read("small", rows)[:, 3:, margin:-margin, margin:-margin]
+    label, known = enlarged(stored).split(1, 1)
+    return torch.lerp(enlarged(maps[:, :1]).sigmoid(), label, ramp(blur(known, 3), 0.6, 1))
 
 
 def sharpest(store: Store, rows: Tensor) -> Tensor:
@@ -49,7 +59,9 @@ def make_targets(folder: Path, model: Studio, count: int) -> None:
     )
     for index, row in enumerate(tqdm(rows[:, None], "Painting targets")):
         found = model.eval().read(framed(store, row))
-        made = ingredients(found["photo"] / 2 + 0.5, found["maps"])
+        made = ingredients(
+            found["photo"] / 2 + 0.5, found["maps"], matte(store, row, found["maps"])
+        )
         planes[index], seen[index] = (
             made[0].permute(1, 2, 0).half().numpy(),
             found["maps"][0].numpy(),

@@ -64,8 +64,9 @@ def shifted(images: Tensor, offsets: Tensor) -> Tensor:
 
 
 def along(images: Tensor, flow: Tensor, sigma: float, steps: int = 4) -> Tensor:
-    """Average `images` along the streamlines of `flow`, with Gaussian weights."""
-    stride, total, weights = 2 * sigma / steps, images.clone(), 1.0
+    """Average `images` along the streamlines of `flow`, over `sigma` times its length."""
+    pace = torch.hypot(flow[:, :1], flow[:, 1:])
+    flow, stride, total, weights = flow / pace, pace * (2 * sigma / steps), images.clone(), 1.0
     # Tangents have no sign, so they are interpolated as doubled angles.
     twice = torch.complex(flow[:, :1], flow[:, 1:]).square()
     stack = torch.cat([images, twice.real, twice.imag], 1)
@@ -74,7 +75,7 @@ def along(images: Tensor, flow: Tensor, sigma: float, steps: int = 4) -> Tensor:
         for step in range(1, steps + 1):
             offsets = offsets + stride * heading
             found = shifted(stack, offsets)
-            weight = math.exp(-0.5 * (step * stride / sigma) ** 2)
+            weight = math.exp(-0.5 * (2 * step / steps) ** 2)
             total += weight * found[:, :-2]
             weights += weight
             x, y, c, s = heading[:, :1], heading[:, 1:], found[:, -2:-1], found[:, -1:]

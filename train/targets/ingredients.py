@@ -36,62 +36,72 @@ PLANES = {
 }
 
 
-def ingredients(photo: Tensor, maps: Tensor) -> Tensor:
-    """The `PLANES` [1, C, S, S] of a levelled `photo` in [0, 1], given the reader's `maps`."""
+def ingredients(photo: Tensor, maps: Tensor, rough: Tensor) -> Tensor:
+    """The `PLANES` [1, C, S, S] of a levelled `photo` in [0, 1].
+
+    `maps` are the reader's, and `rough` is the person's matte in [0, 1], at half the size.
+    """
     at = Regions(maps)
-    matte = _matte(photo, at)
+    matte = _matte(photo, rough, at)
     lab = _without_background(to_lab(photo), matte)
     skin = cheek_mean(lab, maps)
     # Dark skin and flat light both mean small differences, which must count as much.
     unit = (skin[:, :1] + 25) / 85
     gain = complexion(photo * 2 - 1, maps)[:, 3:]
-    tolerance = 7 * unit / gain
+    # Likeness lies in the face's faint modelling, so less of that is smoothed away.
+    tolerance = (7 - 3.8 * at.face) * unit / gain
+    whiskers, stubble = _whiskers(lab, at, skin, unit)
 
     # Abstraction: smooth along edges and not across them, least on the features.
     flow, coherence = tangents(lab, 2.5)
     broad, _ = tangents(F.avg_pool2d(lab, 2), 3.0)
     calm = bilateral(lab, 1.5, tolerance)
-    fine = along(calm, flow, 2.6)
-    half = bilateral(bilateral(F.avg_pool2d(fine, 2), 1.5, tolerance), 3, tolerance)
-    half = along(half, broad, 3.0)
+    fine = along(calm, flow * (1 - 0.35 * at.face), 2.6)
+    tolerance, on_face = F.avg_pool2d(tolerance, 2), F.avg_pool2d(at.face, 2)
+    half = bilateral(F.avg_pool2d(fine, 2), 1.5, tolerance)
+    half = torch.lerp(bilateral(half, 3, tolerance), half, 0.5 * on_face)
+    half = along(half, broad * (1 - 0.45 * on_face), 3.0)
     smooth = doubled(half)
     # Strong edges keep their full sharpness.
     lost = fine - doubled(F.avg_pool2d(fine, 2))
     smooth = smooth + lost * ramp(blur(lost[:, :1].abs(), 1.5), 0.8 * unit, 2.5 * unit)
-    bare = at.face * (1 - at.features) * (1 - at.brows) * like_skin(smooth, skin)
-    fine = torch.lerp(fine, smooth, 0.65 * bare)
+    fringe, scalp = _crown(lab, at, skin, unit)
+    fleshy = like_skin(smooth, skin) * (1 - whiskers) * (1 - fringe)
+    on_skin = torch.stack([at.face, at.neck, at.ears, scalp]).amax(0) * fleshy
+    bare = at.face * (1 - at.features) * (1 - at.brows) * fleshy
+    fine = torch.lerp(fine, smooth, 0.2 * bare)
     crisp = calm + 0.7 * (calm - blur(calm, 1.5))
     fine = torch.lerp(fine, crisp, torch.maximum(at.near_eyes, at.mouth))
     smooth = torch.lerp(smooth, fine, torch.maximum(at.features, 0.6 * at.brows))
 
+    for colour in (fine, smooth):
+        colour[:, :1] += stubble
+
     # Flat light gets its relief back, and faint brows are darkened.
     relief = limited(blur(smooth[:, :1], 1.0) - blur(smooth[:, :1], 10), 10 * unit) * at.face
-    brows = ramp(at.to_brows, -2, 3) * ramp(relief, 0, -4)
+    brows = ramp(at.to_brows, -2, 3) * ramp(relief, 1.5, -3)
     for colour in (fine, smooth):
-        colour[:, :1] += 0.9 * (gain - 0.9).relu() * relief - 5 * unit * brows
+        colour[:, :1] += 0.9 * (gain - 0.9).relu() * relief - 7 * unit * brows
 
-    hair = (1 - at.body) * (1 - torch.maximum(at.features, at.brows))
-    hair = hair * (1 - torch.maximum(at.face, at.neck) * like_skin(smooth, skin))
-    locks = (
-        strands(lab[:, :1], flow, 0.3 + 0.9 * like_skin(smooth, skin))
-        * hair
-        * ramp(blur(matte, 3), 0.6, 0.95)
-    )
+    hair = (1 - at.body) * (1 - torch.maximum(at.features, at.brows)) * (1 - on_skin)
+    sweep, combed = tangents(lab, 4.5)
+    hair = hair * (1 - fleshy * ramp(combed, 0.6, 0.3))  # A shaved head has no locks.
+    locks = strands(lab[:, :1], sweep, 0.3 + 0.9 * fleshy) * hair * ramp(blur(matte, 3), 0.6, 0.95)
 
     # Colour: evened out towards the skin on the face, and the local colour elsewhere.
     local = doubled(blur(bilateral(bilateral(half, 6, 16 * unit), 9, 14 * unit), 1.0))
-    on_skin = torch.maximum(at.face, at.neck) * like_skin(smooth, skin)
     base = torch.lerp(local, skin.expand_as(local), on_skin * (1 - at.lips))
     flat = smooth - limited(smooth - base, 16 * unit) * 0.66 * (
         1 - torch.stack([at.near_eyes, at.lips, at.brows]).amax(0)
     )
     even = on_skin * (1 - at.lips) * limited(blur(smooth, 14) - skin, 14 * unit)
     colours = [
-        lively(c, at, skin, on_skin) for c in (fine - 0.45 * even, smooth - 0.45 * even, flat)
+        lively(c, lab, at, skin, on_skin) for c in (fine - 0.3 * even, smooth - 0.3 * even, flat)
     ]
     white = (colours[1][:, :1] - smooth[:, :1]).div(12).clamp(0, 1) * (at.eyes + at.mouth)
-    for colour, depth in zip(colours, (6.5, 5.0, 3.0), strict=True):
-        colour[:, :1] += depth * (locks + 0.3 * locks.abs())
+    for colour, depth, edge in zip(colours, (5.5, 4.0, 3.5), (1.3, 1.8, 3.5), strict=True):
+        lock = torch.tanh(edge * locks)
+        colour[:, :1] += depth * (lock + 0.3 * lock.abs())
     clear = 1 - torch.maximum(at.eyes, at.mouth)
 
     # Shading, lines and darks.
@@ -105,13 +115,18 @@ def ingredients(photo: Tensor, maps: Tensor) -> Tensor:
     shade = (
         shade / (1 + (harshness / 0.26) ** 2).sqrt().lerp(torch.tensor(1.0), 1 - on_skin) + sculpt
     )
-    shade = blur(shade, 1.2) - 0.2 * locks - 0.3 * shine(at) * on_skin
+    shade = (
+        torch.lerp(blur(shade, 1.2), blur(shade, 3.5), 0.7 * bare)
+        - 0.2 * locks
+        - 0.3 * shine(at) * on_skin
+    )
     shade = shade * clear * (1 - 0.6 * at.lips)
     form = blur(light, 1.5) - blur(light, 12)
     form = limited(form, 9) * (1 - 0.7 * at.near_eyes) - 14 * unit * sculpt + 3 * locks
     form = form + 9 * shine(at) * on_skin
     logs = gain * (calm[:, :1] + 0.25 * skin[:, :1] + 6).log()
-    lines, details = line_fields(logs, smooth, flow, coherence, at, skin, on_skin)
+    lines, details = line_fields(logs, smooth, (flow, sweep), coherence, at, skin, on_skin)
+    irises = ramp(at.to_eyes, 1, 3) * ramp(colours[0][:, :1] / skin[:, :1], 0.25, 0.45)
     sparkle = ramp(blur(white, 0.8), 0.25, 0.7)
 
     drawn = colours[0][:, :1]
@@ -119,7 +134,8 @@ def ingredients(photo: Tensor, maps: Tensor) -> Tensor:
     dark = 0.95 * limited(relative + 0.06, 1.5) * (1 - 0.35 * at.body) + 0.35 * sculpt
     dark = dark - 0.08 * locks
     blacks = ((0.2 * skin[:, :1] + 10 - light) / 5).clamp_max(1.5) - 2.2 * (locks - 0.15).relu()
-    thinned = (1 - on_skin) * (1 - torch.maximum(at.features, at.brows)) * (100 - light) ** 2 / 1200
+    blacks = blacks - 2.5 * at.beard * at.face * clear
+    thinned = (1 - on_skin) * (1 - torch.maximum(at.features, at.brows)) * (100 - light) ** 2 / 900
     edges = torch.hypot(*gradients(blur(light, 1.2)))
     planes = {
         **dict(zip(("fine", "smooth", "flat"), colours, strict=True)),
@@ -127,8 +143,8 @@ def ingredients(photo: Tensor, maps: Tensor) -> Tensor:
         "pool": thinned + 2 * locks - limited(edges, 4) * (1 - at.features),
         "shade": shade.clamp(-0.6, 0.9),
         "dark": dark.clamp(-0.2, 1.1),
-        "lines": lines - 4 * sparkle,
-        "details": torch.maximum(details, -2.6 * locks - 1.3) - 4 * sparkle,
+        "lines": lines - 4 * sparkle - 2 * irises,
+        "details": torch.maximum(details, -3 * locks - 1.2) - 4 * sparkle - 3 * irises,
         "blacks": blacks - 4 * on_skin * (1 - at.near_eyes) * clear - 4 * sparkle,
         "strokes": doubled(_directions(broad)) * (1 - 0.85 * at.features) * (1 - 0.3 * bare),
         "matte": matte,
@@ -138,8 +154,33 @@ def ingredients(photo: Tensor, maps: Tensor) -> Tensor:
     return torch.cat([planes[name] for name in PLANES], 1)
 
 
-def _matte(photo: Tensor, at: Regions) -> Tensor:
-    snapped = guided(F.avg_pool2d(photo, 2), F.avg_pool2d(at.matte, 2), 2.5, 4e-4)
+def _whiskers(lab: Tensor, at: Regions, skin: Tensor, unit: Tensor) -> tuple[Tensor, Tensor]:
+    """Where a beard is, and the L* that draws its short hairs.
+
+    Beards are greyer and rougher than skin, though often as light.
+    """
+    saturation, usual = (c[:, 1:].norm(dim=1, keepdim=True) / (c[:, :1] + 25) for c in (lab, skin))
+    grey = ramp(blur(saturation, 2.5) / (usual + 1e-3), 0.85, 0.55)
+    zone = at.beard * ramp(at.to_lips, 0, -4)
+    specks = limited(lab[:, :1] - blur(lab[:, :1], 1.5), 5)
+    # One long edge, such as the jaw's, is not roughness.
+    rough = blur(specks.abs() * zone * ramp(tangents(lab, 3.0)[1], 0.85, 0.5), 5) / unit
+    hairs = F.avg_pool2d(limited(blur(lab[:, :1], 0.6) - blur(lab[:, :1], 2), 4), (3, 1), 1, (1, 0))
+    stubble = zone * ramp(rough, 0.55, 1.2)
+    return zone * ramp(grey * rough, 0.3, 0.8), stubble * (2.6 * hairs - 3 * unit)
+
+
+def _crown(lab: Tensor, at: Regions, skin: Tensor, unit: Tensor) -> tuple[Tensor, Tensor]:
+    """Hair over the forehead, which is dark and rough, and what is smooth enough to be bald."""
+    light = lab[:, :1]
+    rough = blur((light - blur(light, 1.5)).abs().clamp_max(3), 5) / unit
+    dark = ramp(blur(light, 2) / skin[:, :1], 0.85, 0.68)
+    fringe = ramp(at.v, -0.16, -0.24) * dark * ramp(rough, 0.7, 1.2)
+    return fringe, ramp(at.v, 0, -0.1) * ramp(rough, 1.1, 0.6)
+
+
+def _matte(photo: Tensor, rough: Tensor, at: Regions) -> Tensor:
+    snapped = guided(F.avg_pool2d(photo, 2), rough, 1.5, 4e-4)
     return ramp(torch.maximum(doubled(snapped), ramp(at.to_face, 0, 8)), 0.35, 0.7)
 
 

@@ -15,8 +15,8 @@ def split(planes: Tensor) -> dict[str, Tensor]:
     return dict(zip(PLANES, planes.split(list(PLANES.values()), 1), strict=True))
 
 
-def mix(planes: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
-    """The decoder's targets: colour, lines and shade [B, 5, H, W], and the brushes' weights."""
+def mix(planes: Tensor, codes: Tensor) -> Tensor:
+    """The decoder's targets: colour, lines and shade, [B, 5, H, W]."""
     part, dial = split(planes), Dials(codes)
     lab = torch.lerp(
         torch.lerp(part["fine"], part["smooth"], dial["smooth"]), part["flat"], dial["flat"]
@@ -32,8 +32,9 @@ def mix(planes: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
     colour = colour / (1 + colour.square().sum(1, keepdim=True) / 54**2).sqrt()
     rgb = to_rgb(torch.cat([light, colour], 1))
     # In one colour, darkness is partly absolute, so that skin keeps its tone.
-    dark = torch.lerp(part["dark"], 1 - part["fine"][:, :1] / 82, 0.35)
-    smudge = 1 - 0.66 * dial["wash"] * (dark + 0.05).clamp(0, 1)
+    absolute = 1 - part["fine"][:, :1] / 82
+    dark = torch.lerp(part["dark"], absolute, 0.35)
+    smudge = 1 - 0.72 * dial["wash"] * (torch.lerp(dark, absolute, 0.4) + 0.03).clamp(0, 1)
     rgb = torch.lerp(rgb, smudge.expand_as(rgb), dial["mono"])
 
     lines = part["lines"] + 0.6 * (dial["weight"] - 0.65)
@@ -41,5 +42,4 @@ def mix(planes: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
     lines = torch.maximum(lines, 2 * (part["blacks"] + 3.2 * (dial["blacks"] - 0.9)))
     # With solid blacks to carry the tone, shade is left to show the form.
     shade = torch.lerp(part["shade"], dark, dial["mono"] * (1 - dial["blacks"] ** 2))
-    layers = torch.cat([rgb * 2 - 1, lines.clamp(-1.5, 1.5), shade], 1)
-    return layers, part["strokes"] * dial["brush"]
+    return torch.cat([rgb * 2 - 1, lines.clamp(-1.5, 1.5), shade], 1)

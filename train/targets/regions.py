@@ -16,7 +16,6 @@ class Regions:
 
     def __init__(self, maps: Tensor) -> None:
         maps = F.interpolate(maps, FRAME.size, mode="bicubic")
-        self.matte = maps[:, :1].sigmoid()
         distances = maps[:, 1:6].clamp(-1, 1) * REACH * FRAME.size / 2
         self.to_face, self.to_eyes, self.to_brows, self.to_lips, self.to_mouth = distances.split(
             1, 1
@@ -29,11 +28,15 @@ class Regions:
         self.brows = ramp(self.to_brows, -6, -1)
         self.near_eyes = ramp(self.to_eyes, -7, -2)
         self.near_mouth = ramp(self.to_lips, -7, -1)
-        self.nostrils = self.spot(0.055, 0.185, 0.085, 0.06)
+        self.nostrils = self.spot(0.055, 0.155, 0.085, 0.05)
         self.laugh_lines = self.spot(0.17, 0.27, 0.06, 0.1)
         self.cheeks = self.spot(0.2, 0.12, 0.1, 0.085)
         self.features = torch.stack([self.near_eyes, self.near_mouth, self.nostrils]).amax(0)
         self.neck = (1 - self.face) * ramp(self.u.abs(), 0.36, 0.24) * ramp(self.v, 0.25, 0.4)
+        self.ears = ramp(self.to_face, 1, -3) * self.spot(0.42, 0.02, 0.14, 0.17)
+        self.beard = ramp(self.v - 0.25 * (0.3 - self.u.abs()), 0.1, 0.17) * ramp(
+            self.to_face, -12, 0
+        )
         self.body = (1 - self.face) * ramp(self.v, 0.35, 0.6)
 
     def spot(self, u: float, v: float, width: float, height: float) -> Tensor:

@@ -14,30 +14,30 @@ def sculpting(at: Regions) -> Tensor:
     """The shadows an artist adds whatever the light: under the jaw, the nose and down one side."""
     under_jaw = ramp(blur(at.face, 5).roll((20, 6), (2, 3)), 0.1, 0.9) * ramp(at.to_face, 1, -2)
     side = ramp(at.u, 0.2, 0.4) * at.face
-    nose = at.spot(0, 0.215, 0.07, 0.022) + 0.7 * at.spot(0.05, 0.06, 0.025, 0.11) * (at.u > 0)
+    nose = at.spot(0, 0.185, 0.06, 0.018) + 0.7 * at.spot(0.05, 0.06, 0.025, 0.11) * (at.u > 0)
     return 0.42 * under_jaw * at.neck + 0.3 * side + 0.2 * nose
 
 
 def shine(at: Regions) -> Tensor:
     """The highlights an artist adds: on the nose, the cheekbones and the chin."""
     nose = at.spot(0, 0.115, 0.022, 0.024) + 0.7 * at.spot(0, 0.02, 0.012, 0.08)
-    return nose + 0.3 * at.spot(0.18, 0.06, 0.065, 0.035) + 0.3 * at.spot(0, 0.45, 0.05, 0.025)
+    return nose + 0.15 * at.spot(0.18, 0.06, 0.065, 0.035) + 0.15 * at.spot(0, 0.45, 0.05, 0.025)
 
 
 def strands(light: Tensor, flow: Tensor, floor: Tensor) -> Tensor:
     """Light and dark strands along the hair, of about unit depth however dull the photo is."""
-    ridges = along(blur(light, 0.9) - blur(light, 3.2), flow, 5.5)
+    ridges = along(blur(light, 0.9) - blur(light, 2.8), flow, 6.5, 5)
     return torch.tanh(0.7 * ridges / (blur(ridges.abs(), 8) + floor))
 
 
-def lively(lab: Tensor, at: Regions, skin: Tensor, on_skin: Tensor) -> Tensor:
-    """Warm the cheeks and shadows, and brighten the eyes and teeth."""
+def lively(lab: Tensor, photo: Tensor, at: Regions, skin: Tensor, on_skin: Tensor) -> Tensor:
+    """Warm the cheeks and shadows of `lab`, and brighten its eyes and teeth."""
     light, colour = lab[:, :1], lab[:, 1:]
     chroma = skin[:, 1:].norm(dim=1, keepdim=True)
     coloured = ramp(chroma, 2, 10)
     blush = at.cheeks + 0.8 * at.spot(0, 0.13, 0.05, 0.05)
-    warmth = 3.5 * blush + 4 * ramp(light / skin[:, :1], 1, 0.6) + 4 * at.lips * (1 - at.mouth)
-    colour = torch.lerp(colour, skin[:, 1:].expand_as(colour), 0.4 * on_skin * (1 - at.lips))
+    warmth = 2.5 * blush + 3 * ramp(light / skin[:, :1], 1, 0.6) + 3 * at.lips * (1 - at.mouth)
+    colour = torch.lerp(colour, skin[:, 1:].expand_as(colour), 0.25 * on_skin * (1 - at.lips))
     colour = colour + coloured * on_skin * warmth * torch.tensor([1, 0.35]).view(2, 1, 1)
 
     colour = colour * (1 + 0.3 * coloured * ramp(chroma, 28, 12))
@@ -56,10 +56,13 @@ def lively(lab: Tensor, at: Regions, skin: Tensor, on_skin: Tensor) -> Tensor:
     teeth = teeth * ramp(blur(lab[:, 1:2], 1.0), 24, 14)
     # One clean band, without the gaps between the teeth.
     teeth = at.mouth * ramp(blur(F.avg_pool2d(teeth, (1, 7), 1, (0, 3)), 0.7), 0.2, 0.65)
-    white = torch.maximum(0.85 * whites + visible * catchlight, 0.9 * teeth).clamp(0, 1)
+    white = torch.maximum(0.7 * whites + visible * catchlight, 0.9 * teeth).clamp(0, 1)
     light = light * (1 - 0.05 * at.lips * (1 - at.mouth))
-    light = light * (1 - visible * (0.15 * iris + 0.55 * pupil))
-    colour = colour * (1 + 0.5 * visible * (1 - whites))
+    # A grey iris looks blue only beside skin, so its difference from the skin is drawn larger.
+    own = blur(photo[:, 1:], 1.0)
+    own = 1.25 * own + 0.55 * (own - skin[:, 1:] * ((light + 10) / (skin[:, :1] + 10)).clamp_max(1))
+    colour = torch.lerp(colour, own, visible * iris)
+    light = light * (1 + visible * (0.12 * iris - 0.75 * pupil))
     return torch.lerp(
         torch.cat([light, colour], 1), torch.tensor([95.0, 0, 2]).view(3, 1, 1), white
     )
@@ -76,6 +79,6 @@ def _irises(light: Tensor, at: Regions) -> tuple[Tensor, Tensor, Tensor]:
         weights = score.flatten().softmax(0).view(rows.shape)
         x, y = columns - (weights * columns).sum(), rows - (weights * rows).sum()
         iris += ramp(torch.hypot(x, y), 8.5, 6)
-        pupil += ramp(torch.hypot(x, y), 5, 2.5)
-        dots += ramp(torch.hypot(x + 2.6, y + 1.2), 2.6, 1.2) * ramp(opening, 2.0, 3.2)
+        pupil += ramp(torch.hypot(x, y), 4, 2)
+        dots += ramp(torch.hypot(x + 2.4, y + 1.2), 2.3, 1.0) * ramp(opening, 2.0, 3.2)
     return iris, pupil, dots

@@ -30,19 +30,19 @@ class Trait:
 
 
 TRAITS = {
-    "cheeks": Trait(2.0, -0.17, 0.22),
-    "jaw": Trait(3.0, -0.29, 0.37),
+    "cheeks": Trait(2.3, -0.19, 0.24),
+    "jaw": Trait(3.5, -0.32, 0.37),
     "chin_width": Trait(2.0, -0.28, 0.38),
-    "chin": Trait(2.6, -0.52, 0.68, 0.0),
-    "nose": Trait(2.8, -0.3, 0.52, 0.1),
+    "chin": Trait(3.1, -0.58, 0.68),
+    "nose": Trait(2.9, -0.32, 0.42, 0.03),
     "philtrum": Trait(1.3, -0.35, 0.40),
-    "mouth": Trait(1.8, -0.29, 0.4, 0.02),
+    "mouth": Trait(2.1, -0.3, 0.4, 0.01),
     "smile": Trait(0.6, -0.025, 0.055, 0.008),
-    "eyes": Trait(1.0, 0.04, 0.36, 0.16),
-    "brows": Trait(1.2, -0.15, 0.40, 0.08),
+    "eyes": Trait(1.2, 0.0, 0.32, 0.1),
+    "brows": Trait(1.2, -0.15, 0.34, 0.04),
     "brow_tilt": Trait(1.0, -0.05, 0.05),
 }
-HEAD_SCALE, BODY_SCALE = 1.2, 0.64
+HEAD_SCALE, BODY_SCALE = 1.2, 0.58
 _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
 
@@ -98,7 +98,8 @@ class Exaggerator:
     def amounts(self, faces: Tensor, noise: Tensor, features: Tensor) -> dict[str, Tensor]:
         """How much each trait changes, [B, 1] by name."""
         gain, low, high, bias = torch.tensor([[*vars(t).values()] for t in TRAITS.values()]).T
-        departure = measure(L.frontal(faces, self.average)) - self._context(faces) @ self.expected
+        context = self._context(faces)
+        departure = measure(L.frontal(faces, self.average)) - context @ self.expected
         oddness = (departure / self.spread).abs()
         fourth = oddness.topk(4, 1).values[:, 2:].mean(1, keepdim=True)
         gain = gain * (0.8 + _DISTINCTIVE * torch.sigmoid(3 * (oddness - fourth)))
@@ -110,6 +111,9 @@ class Exaggerator:
         change = middle + half * torch.tanh((change + 0.5 * half * whim - middle) / half)
         change = change + 0.28 * half * whim.clamp(-1.5, 1.5)
         amounts = dict(zip(TRAITS, change.split(1, 1), strict=True))
+        # Full lips drawn very wide are a racist cliché, whoever they belong to.
+        full = ((context[:, -1:] - 0.85) / 0.3).clamp(0, 1)
+        amounts["mouth"] = amounts["mouth"] - 0.55 * full * amounts["mouth"].relu()
         eyes, nose, mouth, jaw, brow = features.split(1, 1)
         amounts["eyes"] = amounts["eyes"].relu() + 0.16 * eyes
         amounts["nose"] = amounts["nose"] + 0.22 * nose
@@ -129,10 +133,11 @@ class Exaggerator:
         amounts = self.amounts(faces, noise, features)
         scale = matrix[:, 0].norm(dim=1, keepdim=True)
 
-        # A tall crown grows and a low one shrinks.
+        # A tall crown grows and a low one shrinks; the skull gives way to a heavy jaw.
         crown = reach[:, 3:6].mean(1, keepdim=True) / scale
-        height = 0.05 + 0.16 * torch.tanh(8 * (crown - 0.63)) + amounts["forehead"]
-        width = 0.07 + 0.45 * amounts["cheeks"] - 0.2 * amounts["jaw"] + 0.35 * amounts["forehead"]
+        height = 0.05 + 0.2 * torch.tanh(8 * (crown - 0.63)) - 0.15 * amounts["jaw"]
+        height = height + amounts["forehead"]
+        width = 0.08 + 0.5 * amounts["cheeks"] - 0.45 * amounts["jaw"] + 0.35 * amounts["forehead"]
         hairline = forehead(self.average)[::2].expand(len(faces), -1, -1)
         reshaped = _reshaped(front, amounts)
         brows, new_brows = (f[:, 17:27, 1].mean(1, keepdim=True) for f in (front, reshaped))
@@ -196,9 +201,9 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
     jaw = torch.maximum(grow["jaw"], 0.75 * grow["mouth"] - 0.2)
     widths = [
         0.75 * grow["cheeks"] + 0.1 * jaw,
-        0.7 * grow["cheeks"] + 0.3 * jaw,
+        0.55 * grow["cheeks"] + 0.5 * jaw,
         jaw,
-        grow["chin_width"],
+        0.35 * jaw + 0.65 * grow["chin_width"],
     ]
     dx[:, :17:2] = x[:, :17:2] * torch.cat([*widths, 0 * jaw, *widths[::-1]], 1)
     dx[:, 48:] = (x[:, 48:] - x[:, [48, 54]].mean(1, keepdim=True)) * grow["mouth"]
@@ -207,8 +212,8 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
 
     for eye, brow, side in zip(L.EYES, L.BROWS, (-1, 1), strict=True):
         centre_x, centre_y = x[:, eye].mean(1, keepdim=True), y[:, eye].mean(1, keepdim=True)
-        dx[:, eye] = (x[:, eye] - centre_x) * 0.7 * grow["eyes"]
-        dy[:, eye] = (y[:, eye] - centre_y) * 1.5 * grow["eyes"]
+        dx[:, eye] = (x[:, eye] - centre_x) * 0.85 * grow["eyes"]
+        dy[:, eye] = (y[:, eye] - centre_y) * 1.3 * grow["eyes"]
         outward = side * (x[:, brow] - x[:, brow].mean(1, keepdim=True))
         dx[:, brow] = side * outward * 0.5 * grow["eyes"]
         lift = (y[:, brow] - eyes) * (grow["brows"] + 0.3 * grow["eyes"])
@@ -230,6 +235,6 @@ def _rim(
     carried = nearness @ (new_face - face)[:, edge]
     # Big hair gets bigger, and ears stand out.
     thickness = radius - least
-    fuller = 0.3 * thickness.clamp_max(0.2) + 0.1 * height * (-directions[:, 1]).relu()
+    fuller = 0.42 * thickness.clamp_max(0.2) + 0.1 * height * (-directions[:, 1]).relu()
     fuller = fuller + 0.035 * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions

@@ -58,8 +58,9 @@ class Studio(Model):
 
     def read(self, photos: Tensor) -> Content:
         """The levelled photos, with the reader's maps of this person alone, and their landmarks."""
-        photos = levelled(photos)
-        found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
+        photos = levelled(photos.contiguous())
+        with _narrow():
+            found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
         maps = found["maps"]
         maps = torch.cat([_connected(maps[:, :1], maps[:, 1:2]), maps[:, 1:]], 1)
         return {
@@ -75,19 +76,21 @@ class Studio(Model):
     def encode(self, photos: Tensor) -> Content:
         found = self.read(photos)
         photos, maps = found.pop("photo"), found.pop("maps")
-        content = self.sketcher(photos, enlarged(maps), complexion(photos, maps))
+        with _narrow():
+            content = self.sketcher(photos, enlarged(maps), complexion(photos, maps))
         # Blurring a hard matte makes it a distance near its edge, along which an outline is cut.
         silhouette = content["matte"].float().mul(1.5).tanh()
-        for _ in range(3):
+        for _ in range(2):
             silhouette = F.avg_pool2d(silhouette, 3, 1, 1, count_include_pad=False)
         reach = outline(found["landmarks"], maps[:, :1])
         return {**found, **content, "silhouette": doubled(silhouette), "reach": reach}
 
     def decode(self, content: Content, codes: Tensor) -> Tensor:
-        layers, strokes = self.painter(content["sketch"], content["base"], codes)
-        if Dials(codes)["brush"].any():
-            layers = self.painter.brushed(layers, strokes)
-        return torch.cat([layers, content["silhouette"]], 1)
+        with _narrow():
+            colour, fields = self.painter(content, codes)
+        if (brush := Dials(codes)["brush"]).any():
+            colour = self.painter.brushed(colour, content["strokes"] * brush)
+        return torch.cat([colour, fields, content["silhouette"]], 1)
 
     def encode_style(self, images: Tensor) -> Tensor:
         return self.matcher.code(images)
@@ -112,9 +115,14 @@ class Studio(Model):
         return medium.finish, medium.backdrop()
 
 
+def _narrow() -> torch.autocast:
+    """Convolutions in bfloat16, as they were trained, on a CPU that has instructions for it."""
+    return torch.autocast("cpu", enabled=torch.cpu.get_capabilities().get("avx512_bf16", False))
+
+
 def enlarged(maps: Tensor) -> Tensor:
     """The reader's maps at the sketcher's resolution."""
-    return F.interpolate(maps, FRAME.size // 2, mode="bilinear")
+    return F.interpolate(maps.contiguous(), FRAME.size // 2, mode="bilinear")
 
 
 def levelled(photos: Tensor) -> Tensor:
@@ -122,13 +130,13 @@ def levelled(photos: Tensor) -> Tensor:
     sampled = photos[..., ::4, ::4].amax(1).flatten(1)
     white = sampled.topk(sampled.shape[1] // 200).values[:, -1] / 2 + 0.5
     gain = ((0.98 - 0.225 * white) / white.clamp_min(0.12)).clamp_min(1).view(-1, 1, 1, 1)
-    return torch.addcmul(gain - 1, photos, gain).clamp_max(1)
+    return photos.mul(gain).add_(gain - 1).clamp_max_(1)
 
 
 def _connected(mattes: Tensor, faces: Tensor) -> Tensor:
-    """Drop the parts of each matte that do not touch the face, and fill in the face and pinholes."""
+    """Drop what does not touch the face from each matte, and fill in the face and pinholes."""
     # A lost wisp of hair shows less than a scrap of the room, so doubt counts as background.
-    mattes = torch.maximum(mattes - 0.8, torch.where(faces > 0, 6 * faces, -20))
+    mattes = torch.maximum(mattes - 0.4, torch.where(faces > 0, 6 * faces, -20))
     masks = []
     for matte, face in zip(mattes[:, 0].cpu().numpy(), faces[:, 0].cpu().numpy(), strict=True):
         pieces, _ = ndimage.label(matte > 0)

@@ -9,11 +9,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...warp import pixel_grid, sample
-from .reader import doubled
-from .styles import PAINT
+from ...warp import sample
+from ..base import Content
+from .reader import doubled, halved
+from .styles import PAINT, Dials
 
 STROKES, BRUSH_SIZE = 4, 256
+_BAND = 64
+"""The painter works on this many rows at a time, which stay in the CPU's cache."""
 _BRUSH_COLOUR = (0.105, 0.095, 0.065)
 
 
@@ -40,13 +43,13 @@ def complexion(photos: Tensor, maps: Tensor) -> Tensor:
 def _logs(photos: Tensor, skin: Tensor) -> Tensor:
     """Log brightness relative to the skin's."""
     level = skin.mean(1, keepdim=True) + 1.1
-    return (((photos.mean(1, keepdim=True) + 1.1) / level + 0.25) / 1.25).log()
+    return photos.mean(1, keepdim=True).add_(1.1).mul_(0.8 / level).add_(0.2).log()
 
 
 def _grain(light: Tensor) -> Tensor:
     """Which way edges run around each pixel, as a doubled angle. Convolutions learn this slowly."""
     dy, dx = torch.gradient(light, dim=(2, 3))
-    tensor = F.avg_pool2d(torch.cat([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy], 1), 2)
+    tensor = halved(torch.cat([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy], 1))
     tensor = F.avg_pool2d(tensor, 5, 1, 2)
     return doubled(tensor[:, :2] / (tensor[:, 2:] + 1e-5))
 
@@ -72,19 +75,20 @@ class Sketcher(nn.Module):
         self.up = nn.Sequential(_conv(48, 48), nn.Conv2d(48, 32, 1))
         self.mix = _conv(32, 32)
         self.out = nn.Conv2d(32, width, 3, padding=1)
-        self.matte = nn.Conv2d(32, 1, 1)
+        self.guides = nn.Conv2d(32, 1 + STROKES, 1)
+        """A correction to the matte, and how much each brush is wanted."""
 
-    def forward(self, photos: Tensor, maps: Tensor, look: Tensor) -> dict[str, Tensor]:
+    def forward(self, photos: Tensor, maps: Tensor, look: Tensor) -> Content:
         """Encode `photos`, given the reader's `maps` at half their size, and their `complexion`."""
         skin, gain = look.split([3, 1], 1)
         logs = _logs(photos, skin)
-        relative = F.avg_pool2d(logs, 2)
+        relative = halved(logs)
         around = doubled(F.avg_pool2d(relative, 3, 1, 1, count_include_pad=False))
-        base = F.avg_pool2d(photos, 2)
+        base = halved(photos)
         atlas = self.atlas.expand(len(maps), -1, -1, -1)
         matte = maps[:, :1].clamp(-6, 6)
         parts = [
-            F.pixel_unshuffle(6 * gain * (logs - around), 2),
+            F.pixel_unshuffle((logs - around).mul_(6 * gain), 2),
             F.pixel_unshuffle(photos[:, 1:2], 2),
             base,
             4 * (base - skin).diff(dim=1),
@@ -98,9 +102,17 @@ class Sketcher(nn.Module):
         ]
         fine = self.stem(torch.cat(parts, 1).contiguous(memory_format=torch.channels_last))
         coarse = self.down(fine)
-        fine = fine + doubled(self.up(coarse + doubled(self.deep(coarse))))
+        fine = doubled(self.up(doubled(self.deep(coarse)).add_(coarse))).add_(fine)
         fine = fine + self.mix(fine)
-        return {"sketch": self.out(fine), "base": base, "matte": matte + 3 * self.matte(fine)}
+        correction, strokes = self.guides(fine).float().contiguous().split([1, STROKES], 1)
+        return {
+            "sketch": self.out(fine),
+            "base": base,
+            "matte": matte + 3 * correction,
+            "strokes": strokes,
+            # A black-and-white photo is painted with no tint.
+            "coloured": (40 * skin.diff(dim=1).abs().sum(1, keepdim=True)).clamp_max(1),
+        }
 
 
 class Painter(nn.Module):
@@ -116,35 +128,47 @@ class Painter(nn.Module):
             nn.Linear(len(PAINT), 96), nn.GELU(), nn.Linear(96, 5 * width)
         )
         self.layers = nn.ModuleList(nn.Conv2d(width, width, 1) for _ in range(2))
-        self.out = nn.Conv2d(width, 5 * 4 + STROKES, 3, padding=1)
+        # Lightness, lines and shade for each of four pixels, and one hue for them all.
+        self.out = nn.Conv2d(width, 3 * 4 + 2, 3, padding=1)
         self.out.weight.data *= 0.2
 
-    def forward(self, sketch: Tensor, base: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:
-        """The five layers at full size, and each brush's weight at half size."""
-        gains = self.modulation(codes[:, : len(PAINT)] * 2 - 1)[:, None, None].chunk(5, 3)
+    def forward(self, content: Content, codes: Tensor) -> tuple[Tensor, Tensor]:
+        """The colour [B, 3, S, S], and the line and shade fields [B, 2, S, S]."""
+        sketch = content["sketch"]
+        gains = self.modulation(codes[:, : len(PAINT)] * 2 - 1).to(sketch)
+        gains = gains[:, None, None].chunk(5, 3)
         # Repeated along a row, the gains broadcast in long runs of memory, which is much faster.
         gains = [gain.repeat(1, 1, sketch.shape[3], 1).permute(0, 3, 1, 2) for gain in gains]
-        hidden = sketch
-        for index, layer in enumerate(self.layers):
-            modulated = torch.addcmul(gains[2 * index], hidden, 1 + gains[2 * index + 1])
-            hidden = layer(modulated.relu_()).add_(sketch)
-        packed = self.out(hidden.mul_(1 + gains[4])).float().contiguous()
-        layers = F.pixel_shuffle(packed[:, :-STROKES], 2)
-        mono = codes[:, PAINT.index("mono"), None, None, None]
-        layers[:, :3] += doubled(torch.lerp(base.contiguous(), base.new_tensor(0.8), mono))
-        layers[:, 3] *= 3
-        return layers, packed[:, -STROKES:]
+        bands = []
+        for top in range(0, sketch.shape[2], _BAND):
+            above = min(top, 1)
+            hidden = band = sketch[:, :, top - above : top + _BAND + 1]
+            for index, layer in enumerate(self.layers):
+                hidden = torch.addcmul(gains[2 * index], hidden, 1 + gains[2 * index + 1]).relu_()
+                hidden = layer(hidden).add_(band)
+            bands.append(self.out(hidden.mul_(1 + gains[4]))[:, :, above : above + _BAND])
+        packed = torch.cat(bands, 2).float()
+        fields = packed[:, :12].unflatten(1, (3, 2, 2)).permute(0, 1, 4, 2, 5, 3)
+        fields = fields.flatten(4).flatten(2, 3)
+        fields[:, 1] *= 3
+        red, blue = (packed[:, 12:].contiguous() * content["coloured"]).split(1, 1)
+        tinted = torch.cat([red, -red - blue, blue], 1).add_(content["base"])
+        plain = torch.lerp(tinted, tinted.new_tensor(0.8), Dials(codes)["mono"])
+        return doubled(plain).add_(fields[:, :1]), fields[:, 1:]
 
-    def brushed(self, layers: Tensor, weights: Tensor) -> Tensor:
-        """`layers` with their colour dragged into strokes, by the brushes that `weights` favour."""
-        size = layers.shape[-1]
+    def brushed(self, colour: Tensor, weights: Tensor) -> Tensor:
+        """`colour` dragged into strokes, by the brushes that `weights` favour at half its size."""
+        size = colour.shape[-1]
         weights = weights.relu() + 1e-4
-        favoured = weights**4
-        weights = doubled(favoured * weights.sum(1, keepdim=True) / favoured.sum(1, keepdim=True))
-        marks = weights.new_zeros(len(layers), 3, size, size)
+        favoured = weights.square().square()
+        weights = doubled(favoured * (weights.sum(1, keepdim=True) / favoured.sum(1, keepdim=True)))
+        marks = weights.new_zeros(len(colour), 3, size, size)
         for weight, brush in zip(weights.split(1, 1), self.brushes, strict=True):
             marks.addcmul_(weight, brush.repeat(1, 2, 2)[:, :size, :size])
-        grid = pixel_grid(size, size, layers.device) + marks[:, 1:].permute(0, 2, 3, 1) * (2 / size)
-        colour = sample(layers[:, :3], grid)
-        depth = (1 - 0.5 * colour * colour) * layers.new_tensor(_BRUSH_COLOUR).view(3, 1, 1)
-        return torch.cat([torch.addcmul(colour, marks[:, :1], depth), layers[:, 3:]], 1)
+        line = (torch.arange(size, device=colour.device) * 2 + 1) / size - 1
+        grid = marks[:, 1:] * (2 / size)
+        grid[:, 0] += line
+        grid[:, 1] += line[:, None]
+        colour = sample(colour, grid.permute(0, 2, 3, 1))
+        depth = colour.square().sub_(2).mul_(colour.new_tensor(_BRUSH_COLOUR).view(3, 1, 1) / -2)
+        return depth.mul_(marks[:, :1]).add_(colour)

@@ -36,6 +36,7 @@ class Sheet(dict[str, Tensor]):
 
     def __init__(self, size: int, top: int, bottom: int, device: torch.device) -> None:
         self.size, self.rows, self.device, self.zoom = size, slice(top, bottom), device, size / 512
+        self.shape = len(range(size)[self.rows]), size
         line = (torch.arange(size, device=device) + 0.5) / self.zoom - 256
         self.x, self.y = line.view(1, 1, 1, -1), line[self.rows].view(1, 1, -1, 1)
 
@@ -74,6 +75,9 @@ class Sheet(dict[str, Tensor]):
     def cloud(self) -> Tensor:
         return self.noise(16)
 
+    def swell(self) -> Tensor:
+        return self["cloud"].tanh()
+
     def torn(self) -> Tensor:
         return 0.8 * self.noise(11) + 0.4 * self.noise(30) + 0.18 * self.noise(90)
 
@@ -85,9 +89,9 @@ class Sheet(dict[str, Tensor]):
 
     def bloom(self) -> Tensor:
         """Pigment density: puddles with dried edges, drifts, and granulation."""
-        density = 0.2 * self.noise(9) + 0.12 * self["grain"] - 0.24
-        # On a face, a puddle would look like a blemish.
-        outer = (torch.hypot(self.x * 1.45, self.y + 35) / 60 - 3.0).clamp(0.18, 0.9)
+        density = 0.16 * self.noise(9) + 0.15 * self["grain"] - 0.26
+        # On a face or a neck, a puddle would look like a blemish.
+        outer = (self.x.abs() / 40 - 3).clamp(0.1, 0.9)
         for seed in range(2):
             depth = (
                 22 * self.noise(9 + 4 * seed, 2)
@@ -100,13 +104,18 @@ class Sheet(dict[str, Tensor]):
             )
         return density
 
+    def felt(self) -> Tensor:
+        """The passes of a broad felt tip, darker where they overlap."""
+        passes = (1.1 * self.streaks(-58, 110, 15)).round().clamp(-2, 2)
+        return 0.2 * passes + 0.05 * self.streaks(-58, 50, 2)
+
     def drift(self) -> Tensor:
         """Pigments that part as a wash dries, between warm and cool: three channels."""
         warm, rose = (
             torch.tensor(hue, device=self.device).view(3, 1, 1)
             for hue in ((-1, -0.15, 1.3), (-0.5, 0.6, -0.2))
         )
-        return (self.noise(7, 3) * warm).addcmul_(self.noise(10, 4).abs_(), rose).mul_(0.1)
+        return (self.noise(7, 3) * warm).addcmul_(self.noise(10, 4).abs_(), rose).mul_(0.06)
 
     def hatch(self) -> Tensor:
         wobble = 1.1 * self["cloud"] + 0.35 * self.noise(48)
@@ -120,7 +129,7 @@ class Sheet(dict[str, Tensor]):
         return torch.minimum(first, 0.55 + 0.55 * self.lines(-55, 3.7))
 
     def dots(self) -> Tensor:
-        return 0.08 + 0.72 * torch.hypot(self.lines(45, 6.5), self.lines(-45, 6.5))
+        return 0.85 * torch.hypot(self.lines(45, 6.5), self.lines(-45, 6.5)) - 0.3
 
     def splash(self) -> Tensor:
         depth = 222 - self.radius() + 13 * self["torn"]

@@ -69,6 +69,11 @@ def doubled(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=2, mode="bilinear")
 
 
+def halved(x: Tensor) -> Tensor:
+    """The mean of each 2 × 2 block, several times faster than `avg_pool2d` gives it."""
+    return F.interpolate(x, scale_factor=0.5, mode="bilinear")
+
+
 class Reader(nn.Module):
     """Predicts `MAPS` at half of `SIZE`, the 68 landmarks, and whether the crop is a face."""
 

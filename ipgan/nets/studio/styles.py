@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import torch
 from PIL import ImageColor
 from torch import Tensor
@@ -20,6 +22,7 @@ MARKS = (
     "engrave",
     "dots",
     "bloom",
+    "felt",
     "grain",
     "canvas",
     "fade",
@@ -53,6 +56,10 @@ class Dials:
 
     def __getitem__(self, name: str) -> Tensor:
         return self.codes[:, span(name)]
+
+    def used(self) -> set[str]:
+        """The dials that are off zero in any code."""
+        return set(compress(DIALS, self.codes.any(0).flatten().tolist()))
 
 
 def span(name: str) -> slice:
