@@ -23,7 +23,7 @@ class StudioOptions(Options):
     """A factor on the stage's learning rates."""
     style: str = "oil"
     """The style that the adversarial stage teaches from the data's drawings; it may be new."""
-    adv: float = 0.03
+    adv: float = 1.0
     rec: float = 0.1
     sr: float = 1.0
     sd: float = 0.01
