@@ -19,23 +19,23 @@ MOST_TURN = 0.9
 _ROUNDS = 30
 
 
-def eased(points: Tensor, displacements: Tensor) -> Tensor:
+def eased(points: Tensor, displacements: Tensor, held: tuple[int, ...] = ()) -> Tensor:
     """The nearest displacements [K, 2] that crush or spin no triangle of `points` [K, 2].
 
-    Displacements that need no easing come back unchanged.
+    Displacements that need no easing come back unchanged. The other points give way to `held`.
     """
-    packed = (t.double().contiguous().numpy().tobytes() for t in (points, displacements))
-    moves = _eased(*packed)
+    start, wanted = (t.double().contiguous().numpy().tobytes() for t in (points, displacements))
+    moves = _eased(start, wanted, held)
     return (
         displacements if moves is None else torch.view_as_real(moves).to(displacements, copy=True)
     )
 
 
 @lru_cache(maxsize=16)
-def _eased(points: bytes, displacements: bytes) -> Tensor | None:
+def _eased(points: bytes, displacements: bytes, held: tuple[int, ...]) -> Tensor | None:
     # On a triangle the map is z -> a z + b conj(z), whose least stretch is |a| - |b|. Both
     # coefficients are linear in the corners' destinations.
-    operator, pull, inverse = _system(points)
+    operator, pull, inverse = _system(points, held)
     start = np.frombuffer(points, complex)
     wanted = start + np.frombuffer(displacements, complex)
     current = _times(operator, wanted)
@@ -58,13 +58,15 @@ def _times(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
     return np.vecdot(vector.conj(), matrix)
 
 
-def unfolded(points: Tensor, displacements: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
+def unfolded(
+    points: Tensor, displacements: Tensor, queries: Tensor, held: tuple[int, ...] = ()
+) -> tuple[Tensor, Tensor]:
     """Where each of the lattice `queries` [H, W, 2] comes from, and where `points` [K, 2] land.
 
     One spline does it if it can. If that folds, the points travel in several smaller splines, and
     if even those fold, they stop short. No cell of the result is folded.
     """
-    moves = eased(points, displacements)
+    moves = eased(points, displacements, held)
     cell = jacobians(queries[None, :2, :2])[0, 0]
     for steps, share in ((1, 1), (3, 1), (8, 1), (8, 0.75), (8, 0.5), (8, 0.25), (8, 0.1)):
         source, stride = queries.flatten(0, 1)[None], moves[None] * share / steps
@@ -116,12 +118,14 @@ def _weights(nodes: int, pixels: int) -> Tensor:
 
 
 @lru_cache(maxsize=16)
-def _system(points: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _system(points: bytes, held: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The coefficients' matrix, and the two halves of ADMM's least-squares step."""
     operator = torch.from_numpy(_coefficients(np.frombuffer(points, complex)))
     adjoint = 0.01 * operator.mH
-    inverse = torch.linalg.inv(torch.eye(operator.shape[1]) + adjoint @ operator)
-    return operator.numpy(), (inverse @ adjoint).numpy(), inverse.contiguous().numpy()
+    firmness = torch.ones(operator.shape[1])
+    firmness[list(held)] = 50
+    inverse = torch.linalg.inv(firmness.diag() + adjoint @ operator)
+    return operator.numpy(), (inverse @ adjoint).numpy(), (inverse * firmness).contiguous().numpy()
 
 
 def _coefficients(points: np.ndarray) -> np.ndarray:

@@ -58,7 +58,8 @@ def draw_scene(
         code = painting.style_code(portrait, settings)
         points, displacements, edits = shaping.controls(portrait, settings)
         head = portrait.model.head or slice(None)
-        points, moves = points[head], flow.eased(points, displacements + edits)[head]
+        moves = flow.eased(points, displacements + edits, settings.dragged)
+        points, moves = points[head], moves[head]
         if settings.strength:
             chin = float(points[:, 1].max()) if portrait.model.head else 1.0
             cover = settings.strength * _cover(portrait, alignment, chin, crowd.around(index))

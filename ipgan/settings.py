@@ -99,6 +99,11 @@ class Settings:
         return Settings(**{**current, **changes})
 
     @property
+    def dragged(self) -> tuple[int, ...]:
+        """The points that `edits` move."""
+        return tuple(point for point, _, _ in self.edits)
+
+    @property
     def features(self) -> tuple[float, ...]:
         """The per-feature settings, in the order of `FEATURES`."""
         return tuple(getattr(self, name) for name in FEATURES)

@@ -59,7 +59,7 @@ def shape(portrait: Portrait, settings: Settings) -> Shape:
         # The camera ignores edits, so that the picture holds still under a dragged point.
         zoom, shift = _camera(portrait, points, displacements)
         moves = displacements + edits
-        grid, landed = flow.unfolded(points, moves, flow.lattice() / zoom + shift)
+        grid, landed = flow.unfolded(points, moves, flow.lattice() / zoom + shift, settings.dragged)
         return Shape(points, moves, landed, zoom, shift, grid)
 
     key = settings.alpha, settings.noise, settings.noise_seed, settings.features, settings.edits

@@ -212,6 +212,14 @@ def test_a_dragged_point_lands_under_the_pointer_and_survives_other_changes(arti
     )
 
 
+def test_the_neck_gives_way_to_a_dragged_jaw(artist, portrait):
+    result = artist.draw(portrait)
+    target = result.handles[3] + [-0.08, 0.08]
+    dragged = artist.draw(portrait, edits=result.dragged(3, target))
+    np.testing.assert_allclose(dragged.handles[3], target, atol=0.01)
+    assert np.abs(dragged.handles - result.handles)[43:].max() > 0.02
+
+
 @pytest.mark.parametrize(
     "spoil",
     [

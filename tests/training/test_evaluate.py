@@ -9,6 +9,7 @@ from PIL import Image, ImageEnhance
 from pytest import approx
 
 from ipgan import Caricaturist
+from ipgan.alignment import Alignment, Frame
 from ipgan.bundled import EXAMPLES
 from ipgan.checkpoints import save_model
 from ipgan.images import open_photo
@@ -16,7 +17,6 @@ from ipgan.nets.ipgan import Ipgan, IpganConfig
 from ipgan.nets.landmarks import crop_landmarks
 from ipgan.nets.warpgan import Warpgan, WarpganConfig
 from train.commands.evaluate import MEASURES as OFFERED
-from train.data.located import template
 from train.evaluate import MEASURES, evaluate
 from train.metrics.perceptual import Distance
 from train.metrics.sitter import Sitter
@@ -108,7 +108,10 @@ def test_studio_is_cut_to_the_papers_frame(artist, people):
     study = Study.of_folder(artist, people, {})
     image = Sitter(study, study.inputs[0], 0).paper_output
     face = artist.finder.largest(open_photo(image))[0]
-    assert image.size == (256, 256) and np.abs(face.five - template(256)).mean() < 8
+    # The face's own proportions differ from the template's, but not its place, size or tilt.
+    found = Alignment.fit(face.five, Frame.of_papers())
+    assert image.size == (256, 256)
+    assert abs(found.centre - (128 + 128j)) < 6 and abs(found.axis - 128) < 16
 
 
 def test_the_evidence_runs_from_one_command(train_command, random_backbones, tmp_path):

@@ -14,6 +14,7 @@ from face_alignment.models import FAN, ResNetDepth
 from PIL import Image
 
 from ipgan import bundled
+from ipgan.alignment import Alignment
 from ipgan.faces import make_finder
 from ipgan.images import open_photo, to_image
 from ipgan.nets.studio.reader import FRAME
@@ -61,7 +62,9 @@ def test_own_photos_are_labelled_and_trained_on(train_command, stand_in, tmp_pat
         "hopper.jpg",
     ]
     points = torch.from_numpy(np.load(data / "shapes.npz")["points"])
-    assert (five(points) - torch.tensor(FRAME.five)).abs().mean() < 0.02
+    for face in points:
+        aligned = Alignment.fit(five(face), FRAME)
+        assert (aligned.centre, aligned.axis) == pytest.approx((0, 1), abs=1e-4)
     assert (points[..., 2].argmin(1) == 30).all()
 
     train_command("targets", data, "--count", 1)

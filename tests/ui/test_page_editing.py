@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from ipgan import export
 
-CHIN = 3
+JAW = 3
 
 
 def centre(locator):
@@ -46,14 +46,14 @@ def test_a_dragged_point_follows_the_mouse_survives_and_is_undone(visit, artist,
     page = visit.page
     visit.button("Reshape").click()
     visit.unfold("Export")
-    dot = visit.button(f"Point {CHIN}")
+    dot = visit.button(f"Point {JAW}")
     dot.hover()
     target = np.add(centre(dot), (-8, 6))
     page.mouse.down()
     page.mouse.move(*target, steps=4)
     page.mouse.up()
     edits = saved(visit).edits
-    assert [point for point, *_ in edits] == [CHIN]
+    assert [point for point, *_ in edits] == [JAW]
     visit.comes_to_show(artist.draw(portrait, edits=edits).image)
     dot.scroll_into_view_if_needed()
     page.evaluate("scrollTo(0, 0)")
@@ -79,7 +79,7 @@ def test_a_dragged_point_follows_the_mouse_survives_and_is_undone(visit, artist,
 def test_a_point_is_dragged_by_touch_without_scrolling(open_tab):
     visit = open_tab(viewport={"width": 390, "height": 844}, is_mobile=True, has_touch=True)
     visit.button("Reshape").tap()
-    dot = visit.button(f"Point {CHIN}")
+    dot = visit.button(f"Point {JAW}")
     dot.wait_for()
     x, y = centre(dot)
     finger = visit.page.context.new_cdp_session(visit.page)
@@ -125,7 +125,7 @@ def test_settings_redraw_the_same_picture_in_a_new_visit(visit, artist, photos, 
         noise_seed=2**70 + 1,
         jaw=0.4,
         style=photos["hopper"],
-        edits=[(CHIN, 0.05, 0.02)],
+        edits=[(JAW, 0.05, 0.02)],
     )
     text = export.dump_settings(result.settings, 1)
     (tmp_path / "look.json").write_text(text)
