@@ -18,7 +18,7 @@ from .photos import Photos
 from .serving import serve
 from .timing import Timing, against, print_table
 
-PARTS = ("library", "api", "browser", "cli")
+PARTS = ("library", "api", "browser", "cli", "memory")
 
 
 def main() -> None:
@@ -33,13 +33,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         photos = Photos.make(arguments.photo, folder)
-        if set(arguments.only) != {"cli"}:
+        if set(arguments.only) - {"cli", "memory"}:
             baseline = library.baseline("warpgan")
             timings = _timings(baseline, arguments.only, photos, folder)
             print_table(("Task", "ms", "Speed", "Target"), (against(t, baseline) for t in timings))
         if "cli" in arguments.only:
             print_table(
                 ("CLI, from a cold start", "s", "Peak MB", "Note"), commands.measure(photos, folder)
+            )
+        if "memory" in arguments.only:
+            print_table(
+                ("The app, with 50 megapixels", "Peak MB", "Note"), served.memory(photos, folder)
             )
 
 

@@ -11,9 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .photos import Photos
-from .timing import timed
-
-MEMORY_CAP_MB = 1500
+from .timing import against_cap, timed
 
 # A child's peak starts from its parent's, so a small process stands between.
 _METER = (
@@ -66,8 +64,7 @@ def measure(photos: Photos, folder: Path) -> Iterator[tuple[str, ...]]:
         ("The same as a whole photo", ("--layout", "scene", "--format", "jpeg")),
     ):
         run = draw(photos.huge, *flags)
-        verdict = "met" if run.peak_mb < MEMORY_CAP_MB else "missed"
-        yield run.row(task, f"under {MEMORY_CAP_MB} MB, {verdict}")
+        yield run.row(task, against_cap(run.peak_mb))
     for name, few, many in (
         ("files", batch(3), batch(30)),
         (

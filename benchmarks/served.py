@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
 from gradio_client import Client, handle_file
 from playwright.sync_api import sync_playwright
 
 from .photos import Photos
-from .timing import Timing, timed
+from .serving import serve
+from .timing import Timing, against_cap, timed
 
 # Resolves in the frame that shows the next picture.
 _WATCH = """() => { window.painted = new Promise((done) => document.querySelector("#stage .picture")
@@ -51,6 +54,24 @@ def through_api(client: Client, photos: Photos) -> Iterator[Timing]:
     for name, what, photo in calls:
         yield timed(f"API `{name}`, {what}", lambda _: call(name, photo))  # noqa: B023
     client.close()
+
+
+def memory(photos: Photos, folder: Path) -> Iterator[tuple[str, ...]]:
+    """The peak resident size of a fresh app that draws the 50-megapixel photo once."""
+    for task, settings in (
+        ("512 px", {}),
+        ("2048 px, on the original backdrop", {"size": 2048, "backdrop": "original"}),
+        ("The whole photo", {"layout": "scene", "format": "jpeg"}),
+    ):
+        with serve() as app:
+            client, process, peak = app.client(folder), psutil.Process(app.process.pid), 0
+            job = client.submit(handle_file(photos.huge), **settings, api_name="/caricature")
+            while not job.done():
+                peak = max(peak, process.memory_info().rss)
+                time.sleep(0.002)
+            job.result()
+            client.close()
+        yield task, f"{peak / 1e6:.0f}", against_cap(peak / 1e6)
 
 
 def through_browser(url: str, photos: Photos) -> Iterator[Timing]:

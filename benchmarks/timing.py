@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 _SECONDS, _LEAST, _MOST = 0.7, 3, 25
+_MEMORY_CAP_MB = 1500
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ def against(timing: Timing, baseline: Timing) -> tuple[str, ...]:
     speed, target = baseline.ms / timing.ms, timing.target
     verdict = "" if target is None else f"{target:g}×, {'met' if speed >= target else 'missed'}"
     return timing.task, f"{timing.ms:.0f}", f"{speed:.{1 if speed >= 1 else 2}f}×", verdict
+
+
+def against_cap(peak_mb: float) -> str:
+    return f"under {_MEMORY_CAP_MB} MB, {'met' if peak_mb < _MEMORY_CAP_MB else 'missed'}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

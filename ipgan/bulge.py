@@ -7,6 +7,7 @@ Positions are complex numbers in photo pixels.
 from __future__ import annotations
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,17 +59,23 @@ class Bulge:
         """Warp `canvas` in place, a tile at a time. Pixels outside the circle keep their values."""
         left, top, right, bottom = square(self.centre, self.radius, canvas.size)
         field = flow.spread(self.offsets.permute(2, 0, 1), _SMOOTH_NODES, _SMOOTH_NODES)[None]
-        source = canvas.crop((left, top, right, bottom))
-        for y in range(0, source.height, _TILE):
-            for x in range(0, source.width, _TILE):
-                columns = torch.arange(x, min(x + _TILE, source.width)) + 0.5
-                rows = torch.arange(y, min(y + _TILE, source.height)) + 0.5
+        reach = float(self.offsets[..., 1].abs().max()) * self.radius + _TILE + 4
+        # A tile waits to be pasted until no later one can read what lies under it.
+        waiting: deque[tuple[Image.Image, tuple[int, int]]] = deque()
+        for y in range(top, bottom, _TILE):
+            while waiting and waiting[0][1][1] < y - reach:
+                canvas.paste(*waiting.popleft())
+            for x in range(left, right, _TILE):
+                columns = torch.arange(x, min(x + _TILE, right)) + 0.5
+                rows = torch.arange(y, min(y + _TILE, bottom)) + 0.5
                 here = torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)[None]
-                middle = here.new_tensor([self.centre.real - left, self.centre.imag - top])
+                middle = here.new_tensor([self.centre.real, self.centre.imag])
                 offsets = F.grid_sample(field, (here - middle) / self.radius, align_corners=False)
                 if offsets.any():
                     places = here + offsets.permute(0, 2, 3, 1) * self.radius
-                    canvas.paste(_read(source, places), (left + x, top + y))
+                    waiting.append((_read(canvas, places), (x, y)))
+        for tile in waiting:
+            canvas.paste(*tile)
 
 
 def square(centre: complex, radius: float, size: tuple[int, int]) -> tuple[int, int, int, int]:

@@ -12,13 +12,13 @@ from torch.nn import functional as F
 from . import flow, shaping
 from .errors import IpganError
 from .images import Photo, reference_image, to_image, to_tensor
-from .portrait import Portrait, crop
+from .portrait import Portrait, cut
 from .settings import Settings, quote
 from .warp import sample
 
 _SURROUNDINGS = 1.75
 """The plain photo is cut this much wider than the crop, as a shrunken body uncovers more of it."""
-_LARGEST_CUT = 3072
+_LARGEST_CUT, _LARGEST_KEPT = 3072, 1100
 _BAND_PIXELS = 512 * 512
 """Large pictures are finished a band of rows at a time, which bounds the memory."""
 
@@ -124,5 +124,8 @@ def _plain(portrait: Portrait, size: int) -> Tensor:
     """The photo around the crop, finely enough for a picture of `size` pixels."""
     wide = portrait.alignment.widened(_SURROUNDINGS)
     side = round(min(size * _SURROUNDINGS * 1.2, max(2 * wide.span, 512), _LARGEST_CUT))
-    cut = portrait.memo.get("plain", side, lambda: crop(portrait.photo, wide, side))
-    return to_tensor(cut).to(portrait.model.device)
+
+    def work() -> Tensor:
+        return cut(portrait.photo, wide, side).to(portrait.model.device)
+
+    return portrait.memo.get("plain", side, work) if side <= _LARGEST_KEPT else work()

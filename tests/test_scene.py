@@ -71,3 +71,15 @@ def test_touching_heads_leave_no_seam(artist):
 def test_a_photo_with_nobody_is_refused(artist):
     with pytest.raises(NoFaceError):
         draw_scene(artist, Image.new("RGB", (80, 80)))
+
+
+def test_a_bulge_is_the_same_in_tiles_of_any_size(monkeypatch):
+    noise = np.random.default_rng(0).integers(0, 256, (300, 300, 3), np.uint8)
+    points = 150 + 150j + 60 * np.exp(2j * np.pi * np.arange(8) / 8)
+    lowered = bulge.Bulge.through(points, points + 40j, np.empty(0, complex), 150)
+    results = []
+    for tile in (512, 16):
+        monkeypatch.setattr(bulge, "_TILE", tile)
+        lowered.apply(canvas := Image.fromarray(noise).copy())
+        results.append(np.asarray(canvas, int))
+    assert np.abs(results[0] - results[1]).max() <= 1 < np.abs(results[0] - noise).mean()
