@@ -99,7 +99,7 @@ def _rim(portrait: Portrait) -> Tensor:
     """The outermost places [N, 2] of hair or a hat, which may lie far beyond the control points."""
     matte = portrait.content["matte"][0, 0, 2::4, 2::4].cpu()
     places = pixel_grid(*matte.shape)[0]
-    places = places[(matte > 0) & (places[..., 1] < 0.05) & (inside(portrait, places) > 0)]
+    places = places[(matte > 0) & (places[..., 1] < 0.25) & (inside(portrait, places) > 0)]
     angles = torch.linspace(0, torch.pi, 9)
     reach = places @ torch.stack([angles.cos(), -angles.sin()])
     return places[reach.argmax(0)] if len(places) else places

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from ipgan.warp import pixel_grid, sample
 
 from ..targets.filters import blur
+from .prepare import SMALL
 from .store import Dice, Store
 
 
@@ -32,6 +33,12 @@ def moved(matrix: Tensor, shift: Tensor, size: int) -> Tensor:
 def backgrounds(store: Store, dice: Dice, count: int, size: int) -> Tensor:
     """Clutter from other photos, collages of two, and plain walls of any colour."""
     patches = store.read("backgrounds", dice.below(len(store.arrays["backgrounds"]), count))
+    # Pieces of other portraits put skin, hair and cloth behind the person, as in a crowd.
+    others, side = count // 3, patches.shape[-1]
+    x, y = (SMALL // 8 + dice.below(3 * SMALL // 4 - side, 2)).tolist()
+    portraits = store.read("small", dice.pick(store.training, others))
+    patches[:others] = portraits[:, :3, y : y + side, x : x + side]
+    patches = patches[torch.randperm(count, generator=dice.generator)]
     turn = similarity(dice.below(4, count) * torch.pi / 2, dice.uniform(0.8, 3, count))
     grid = moved(turn, dice.normal(count, 1, 2), size)
     clutter = F.grid_sample(patches, grid, padding_mode="reflection", align_corners=False)

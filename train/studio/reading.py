@@ -68,7 +68,7 @@ class Reading(Stage):
         crowd = count // 8
         if crowd:
             scenes[:crowd] = augment.with_neighbours(scenes[:crowd], stored[-crowd:, :4], dice)
-        swap = dice.chance(0.4, count, 1, 1, 1)
+        swap = dice.chance(0.5, count, 1, 1, 1)
         swap[:crowd] = 1
         swap = swap * (known.amax((2, 3), keepdim=True) > 0)
         # Cutting a little inside the label keeps the old background from outlining the person.

@@ -38,7 +38,7 @@ TRAITS = {
     "philtrum": Trait(1.3, -0.35, 0.40),
     "mouth": Trait(2.1, -0.3, 0.4, 0.01),
     "smile": Trait(0.6, -0.025, 0.055, 0.008),
-    "eyes": Trait(1.2, 0.0, 0.32, 0.1),
+    "eyes": Trait(1.2, 0.05, 0.32, 0.11),
     "brows": Trait(1.2, -0.15, 0.34, 0.04),
     "brow_tilt": Trait(1.0, -0.05, 0.05),
 }
@@ -213,11 +213,19 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
     for eye, brow, side in zip(L.EYES, L.BROWS, (-1, 1), strict=True):
         centre_x, centre_y = x[:, eye].mean(1, keepdim=True), y[:, eye].mean(1, keepdim=True)
         dx[:, eye] = (x[:, eye] - centre_x) * 0.85 * grow["eyes"]
-        dy[:, eye] = (y[:, eye] - centre_y) * 1.3 * grow["eyes"]
+        dy[:, eye] = (y[:, eye] - centre_y) * 1.65 * grow["eyes"]
         outward = side * (x[:, brow] - x[:, brow].mean(1, keepdim=True))
         dx[:, brow] = side * outward * 0.5 * grow["eyes"]
         lift = (y[:, brow] - eyes) * (grow["brows"] + 0.3 * grow["eyes"])
         dy[:, brow] = lift - 5 * outward * span * amounts["brow_tilt"]
+
+    # Eyes keep pace with a face that grows, and lips with one that shrinks.
+    rim = faces[:, :17:2, :2]
+    moved = rim + torch.stack([dx, dy], 2)[:, :17:2]
+    growth = (moved.var(1).sum(1, keepdim=True) / rim.var(1).sum(1, keepdim=True)).sqrt() - 1
+    for eye in L.EYES:
+        dy[:, eye] += (y[:, eye] - y[:, eye].mean(1, keepdim=True)) * growth.relu()
+    dy[:, 48:] += (y[:, 48:] - lip) * (growth.clamp_max(0) - 0.02)
     return faces + torch.stack([dx, dy, dz], 2)
 
 

@@ -12,7 +12,7 @@ from ipgan.nets.studio.styles import DIALS, span
 # fmt: off
 NAMED: dict[str, dict[str, float | str]] = {
     "watercolor": dict(
-        smooth=0.75, flat=0.55, gloss=0.15, chroma=0.45, wash=1, weight=0.45, detail=0.75,
+        smooth=0.75, flat=0.55, gloss=0.15, chroma=0.45, wash=0.8, weight=0.45, detail=0.75,
         ink=0.92, tint=0.2, soft=0.2, outline=0.6, cel=0.42, bloom=1, grain=0.8, fade=1, splash=1,
         pen="#3a2524", paper="#fefbf5", ground="#fbf7ee", accent="#7dbbd4"),
     "comic": dict(
@@ -32,7 +32,7 @@ NAMED: dict[str, dict[str, float | str]] = {
         ink=1, outline=0.85, cel=0.3, hatch=0.5, felt=1, grain=0.25, fade=0.55, stripes=1,
         pen="#1d1a26", paper="#ffffff", ground="#ffffff", accent="#6fd6bd"),
     "ink": dict(
-        smooth=0.7, weight=0.85, detail=0.45, blacks=0.9, mono=1, wash=0.8,
+        smooth=0.7, weight=0.85, detail=0.45, blacks=0.9, mono=1, wash=1,
         ink=1, outline=0.95, cel=0.17, bloom=0.6, grain=0.5, fade=0.75, disc=1,
         pen="#121014", paper="#f8f2e4", ground="#f8f2e4", accent="#d5492f"),
     "airbrush": dict(

@@ -13,11 +13,10 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
+from .matte import EDGE
 from .paper import Sheet, cut
 from .styles import PATTERNS, Dials
 
-EDGE = 3.0
-"""The silhouette layer is ±1 at this distance from the edge, or further."""
 _SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
 """How much of each primary a shadow takes from a dark colour; a light one loses 0.3 less."""
 _HALF_TONE, _HIGHLIGHT = 0.17, 0.47

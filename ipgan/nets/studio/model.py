@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
 import torch
-from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -14,14 +12,12 @@ from ...settings import FEATURES
 from ..base import Content, Finish, Model, seeded
 from .controller import HEAD, NOISE, Controller, outline
 from .matcher import Matcher
+from .matte import connected, silhouette
 from .medium import Medium
 from .painter import Painter, Sketcher, complexion
 from .paper import sheet_of
-from .reader import FRAME, SIZE, Reader, doubled
+from .reader import FRAME, SIZE, Reader
 from .styles import DIALS, Dials, seed_code
-
-_PINHOLE = 60
-"""A gap in the matte of fewer pixels than this, at the reader's size, is a mistake."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +57,10 @@ class Studio(Model):
         photos = levelled(photos.contiguous())
         with _narrow():
             found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
-        maps = found["maps"]
-        maps = torch.cat([_connected(maps[:, :1], maps[:, 1:2]), maps[:, 1:]], 1)
+        matte, face, rest = found["maps"].tensor_split([1, 2], 1)
+        # A lost wisp of hair shows less than a scrap of the room, so doubt counts as background.
+        matte = torch.maximum(matte - 0.4, torch.where(face > 0, 6 * face, -20))
+        maps = torch.cat([connected(matte, face), face, rest], 1)
         return {
             "photo": photos,
             "maps": maps,
@@ -76,14 +74,12 @@ class Studio(Model):
     def encode(self, photos: Tensor) -> Content:
         found = self.read(photos)
         photos, maps = found.pop("photo"), found.pop("maps")
+        large, look = enlarged(maps), complexion(photos, maps)
         with _narrow():
-            content = self.sketcher(photos, enlarged(maps), complexion(photos, maps))
-        # Blurring a hard matte makes it a distance near its edge, along which an outline is cut.
-        silhouette = content["matte"].float().mul(1.5).tanh()
-        for _ in range(2):
-            silhouette = F.avg_pool2d(silhouette, 3, 1, 1, count_include_pad=False)
+            content = self.sketcher(photos, large, look)
+        content["matte"] = connected(content["matte"], large[:, 1:2])
         reach = outline(found["landmarks"], maps[:, :1])
-        return {**found, **content, "silhouette": doubled(silhouette), "reach": reach}
+        return {**found, **content, "silhouette": silhouette(content["matte"]), "reach": reach}
 
     def decode(self, content: Content, codes: Tensor) -> Tensor:
         with _narrow():
@@ -131,22 +127,3 @@ def levelled(photos: Tensor) -> Tensor:
     white = sampled.topk(sampled.shape[1] // 200).values[:, -1] / 2 + 0.5
     gain = ((0.98 - 0.225 * white) / white.clamp_min(0.12)).clamp_min(1).view(-1, 1, 1, 1)
     return photos.mul(gain).add_(gain - 1).clamp_max_(1)
-
-
-def _connected(mattes: Tensor, faces: Tensor) -> Tensor:
-    """Drop what does not touch the face from each matte, and fill in the face and pinholes."""
-    # A lost wisp of hair shows less than a scrap of the room, so doubt counts as background.
-    mattes = torch.maximum(mattes - 0.4, torch.where(faces > 0, 6 * faces, -20))
-    masks = []
-    for matte, face in zip(mattes[:, 0].cpu().numpy(), faces[:, 0].cpu().numpy(), strict=True):
-        pieces, _ = ndimage.label(matte > 0)
-        kept = np.isin(pieces, pieces[face >= min(0.5, face.max())]) & (matte > 0)
-        gaps, _ = ndimage.label(~kept)
-        kept |= np.bincount(gaps.ravel())[gaps] < _PINHOLE
-        near, within = (
-            f(kept, iterations=2) for f in (ndimage.binary_dilation, ndimage.binary_erosion)
-        )
-        masks.append((near, within))
-    near, within = torch.from_numpy(np.array(masks)).to(mattes.device).split(1, 1)
-    mattes = torch.where(within, mattes.clamp_min(3), mattes)
-    return torch.where(near, mattes, mattes.clamp_max(-4))
