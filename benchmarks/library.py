@@ -52,6 +52,7 @@ def measure(photos: Photos) -> Iterator[Timing]:
         lambda n: export.encode(draw(portrait, varied(n), size=2048).image),
         0.5,
     )
+    yield timed("New α, from 2 to 3", lambda n: draw(portrait, alpha=2 + n / 25))
     yield timed("New warp noise", lambda n: draw(portrait, noise=0.5, noise_seed=n))
     yield timed("New feature setting", lambda n: draw(portrait, nose=n / 30))
     yield timed("Reference style", lambda _: draw(portrait, style=photos.few))

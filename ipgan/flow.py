@@ -14,9 +14,9 @@ from .warp import jacobians, spline
 
 LATTICE = 81
 """The spline is evaluated on this many nodes a side, and interpolated between them."""
-LEAST_STRETCH = 0.3
+LEAST_STRETCH = 0.4
 MOST_TURN = 0.9
-_ROUNDS = 30
+_ROUNDS, _PENALTY = 50, 0.035
 
 
 def eased(points: Tensor, displacements: Tensor, held: tuple[int, ...] = ()) -> Tensor:
@@ -121,7 +121,7 @@ def _weights(nodes: int, pixels: int) -> Tensor:
 def _system(points: bytes, held: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The coefficients' matrix, and the two halves of ADMM's least-squares step."""
     operator = torch.from_numpy(_coefficients(np.frombuffer(points, complex)))
-    adjoint = 0.01 * operator.mH
+    adjoint = _PENALTY * operator.mH
     firmness = torch.ones(operator.shape[1])
     firmness[list(held)] = 50
     inverse = torch.linalg.inv(firmness.diag() + adjoint @ operator)

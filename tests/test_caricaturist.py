@@ -63,6 +63,12 @@ def test_alpha_scales_the_displacements(artist, portrait, difference):
     assert difference(one.image, one.before()) > 5
 
 
+def test_the_top_of_the_alpha_range_is_the_boldest(artist, portrait):
+    results = [artist.draw(portrait, alpha=a, size=64) for a in (2, 2.5, 3)]
+    low, middle, high = (length(r.handles / r.zoom, *EYES) for r in results)
+    assert low * 1.03 < middle < high / 1.03
+
+
 def test_noise_varies_the_shape_by_its_seed(artist, portrait):
     def moves(**choices):
         return artist.draw(portrait, size=64, **choices).displacements

@@ -96,7 +96,7 @@ class Painting(Stage):
         return {
             "rows": rows,
             "corners": 2 * torch.tensor(corners),
-            "photos": augment.degraded(pixels / 255, dice, 0.25, 2.0) * 2 - 1,
+            "photos": augment.degraded(pixels / 255, dice, 0.3, 4.8) * 2 - 1,
             "maps": seen,
             "skin": looks,
             "codes": codes,
