@@ -92,7 +92,7 @@ def spread(nodes: Tensor, height: int, width: int) -> Tensor:
     # Each row of pixels mixes only three rows of nodes, so a full product would be mostly zeros.
     taps, weights = _taps(rows, height, channels)
     tall = F.embedding_bag(taps, wide, mode="sum", per_sample_weights=weights)
-    return tall.unflatten(0, (channels, height))
+    return tall.unflatten(0, (height, channels)).transpose(0, 1)
 
 
 @lru_cache(maxsize=8)
@@ -100,8 +100,8 @@ def _taps(nodes: int, pixels: int, channels: int) -> tuple[Tensor, Tensor]:
     """The rows of stacked lattices that each row of pixels is made of, and their weights."""
     weights = _weights(nodes, pixels)
     taps = weights.abs().topk(min(3, nodes)).indices
-    stacked = taps + nodes * torch.arange(channels).view(-1, 1, 1)
-    return stacked.flatten(0, 1), weights.gather(1, taps).repeat(channels, 1)
+    stacked = taps[:, None] + nodes * torch.arange(channels)[:, None]
+    return stacked.flatten(0, 1), weights.gather(1, taps).repeat_interleave(channels, 0)
 
 
 @lru_cache(maxsize=8)

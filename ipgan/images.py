@@ -141,8 +141,8 @@ def to_tensor(image: Image.Image) -> Tensor:
 def to_image(tensor: Tensor) -> Image.Image:
     """[3, H, W] or [4, H, W] in [-1, 1] as an RGB or RGBA image."""
     planes = tensor.detach().float().mul(127.5).add_(128).clamp_(0, 255).byte().cpu()
-    if planes.is_contiguous():  # Pillow interleaves planes much faster than a strided copy does.
-        bands = [Image.fromarray(plane) for plane in planes.numpy()]
+    if planes.stride(2) == 1:  # Pillow interleaves planes much faster than a strided copy does.
+        bands = [Image.fromarray(plane) for plane in planes.contiguous().numpy()]
         return Image.merge("RGBA"[: len(bands)], bands)
     return Image.fromarray(planes.permute(1, 2, 0).contiguous().numpy())
 

@@ -101,8 +101,7 @@ class Easel:
         if size > 1.5 * layers.shape[-1]:
             # Bilinear sampling alone would show the pixel grid along every line.
             layers = F.interpolate(layers, scale_factor=2, mode="bicubic")
-        # grid_sample shares its work between cores by batch only.
-        self._layers = layers.view(2 - layers.shape[1] % 2, -1, *layers.shape[2:])
+        self._layers = layers
 
     def paint(
         self, places: Tensor, inside: Tensor, top: int = 0
@@ -116,8 +115,10 @@ class Easel:
         finish, ground = self._portrait.memo.get(
             "medium", (self._style, size, rows), lambda: model.medium(self._code, size, rows)
         )
-        warped = sample(self._layers, places.expand(len(self._layers), -1, -1, -1))
-        return *finish(warped.flatten(0, 1)[None], inside), ground
+        # grid_sample shares its work between cores by batch only, so each row is an item. That also
+        # leaves the rows outermost in memory, and each core then finishes the rows that it sampled.
+        warped = sample(self._layers.expand(len(rows), -1, -1, -1), places.transpose(0, 1))
+        return *finish(warped.transpose(0, 2), inside), ground
 
 
 def _plain(portrait: Portrait, size: int) -> Tensor:

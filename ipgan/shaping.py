@@ -86,8 +86,12 @@ def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[
         return 1.0, torch.zeros(2)
     moves = flow.eased(points, displacements)
     rim = portrait.memo.get("rim", None, lambda: _rim(portrait))
-    carried = rim + spline(points[None], moves[None], rim[None], ridge=1e-4)[0]
-    head = torch.cat([(points + moves)[portrait.model.head], carried])
+    shares = portrait.memo.get(
+        "shares",
+        points.numpy().tobytes(),
+        lambda: spline(points[None], torch.eye(len(points))[None], rim[None], ridge=1e-4)[0],
+    )
+    head = torch.cat([(points + moves)[portrait.model.head], rim + shares @ moves])
     low, high = head.amin(0), head.amax(0) + torch.tensor([0, 0.17])
     half = max(_CLOSEST, float((high - low).max()) / 2 / _HEADROOM)
     least, most = high - _HEADROOM * half, low + _HEADROOM * half

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from .matte import EDGE
-from .paper import Sheet, cut
+from .paper import Sheet, by_rows, cut
 from .styles import PATTERNS, Dials
 
 _SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
@@ -106,6 +106,6 @@ class Medium:
     def backdrop(self) -> Tensor:
         dial = self.dial
         cover = self._blend(0, **{name: dial[name] for name in PATTERNS})
-        cover = cover.expand(-1, -1, *self.sheet.shape)
-        colour = cover.mul(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
+        colour = by_rows(cover.expand(-1, 3, *self.sheet.shape))
+        colour.mul_(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
         return colour.mul_(self.texture).sub_(1)

@@ -17,6 +17,11 @@ def cut(distance: Tensor) -> Tensor:
     return distance.add_(0.5).clamp_(0, 1)
 
 
+def by_rows(images: Tensor) -> Tensor:
+    """A copy with its rows outermost in memory, as the warped layers have them."""
+    return images.transpose(1, 2).clone(memory_format=torch.contiguous_format).transpose(1, 2)
+
+
 @lru_cache(maxsize=5)
 def sheet_of(size: int, top: int, bottom: int, device: torch.device) -> Sheet:
     return Sheet(size, top, bottom, device)
@@ -115,7 +120,7 @@ class Sheet(dict[str, Tensor]):
             torch.tensor(hue, device=self.device).view(3, 1, 1)
             for hue in ((-1, -0.15, 1.3), (-0.5, 0.6, -0.2))
         )
-        return (self.noise(7, 3) * warm).addcmul_(self.noise(10, 4).abs_(), rose).mul_(0.06)
+        return by_rows(self.noise(7, 3) * warm + self.noise(10, 4).abs_() * rose).mul_(0.06)
 
     def hatch(self) -> Tensor:
         wobble = 1.1 * self["cloud"] + 0.35 * self.noise(48)
