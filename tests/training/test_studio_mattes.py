@@ -27,15 +27,19 @@ def answering(radius):
 
 
 def test_the_traced_matte_lands_on_the_photo_and_leaves_the_rest_alone(difference):
-    rough, wanted = disc(90), disc(100)
+    rough, wanted = disc(110), disc(100)
     for image in (rough, wanted):
         image.paste("white", (0, 0, 40, 40))
     assert difference(answering(100)(rough, rough, CROP), wanted) < 1.5 < difference(rough, wanted)
 
 
-@pytest.mark.parametrize("rough", [disc(90), Image.new("RGB", (400, 400))], ids=["other", "empty"])
-def test_a_trace_of_something_else_is_dropped(rough):
-    assert answering(30)(rough, rough, CROP) == rough
+@pytest.mark.parametrize(
+    ("rough", "radius"),
+    [(disc(90), 30), (disc(90), 100), (Image.new("RGB", (400, 400)), 30)],
+    ids=["a part", "with the wall", "no label"],
+)
+def test_a_trace_of_something_else_is_dropped(rough, radius):
+    assert answering(radius)(rough, rough, CROP) == rough
 
 
 @pytest.mark.skipif(

@@ -19,6 +19,8 @@ MODEL = "facebook/sam2.1-hiera-tiny"
 _SIZE = 512
 """Half the size that SAM 2 was trained at, which is enough for one person, and far faster."""
 _LEAST_AGREEMENT = 0.6
+_MOST_ADDED = 0.1
+"""A trace that adds more than this share to the person has usually taken in a wall or the sky."""
 
 
 class Tracer:
@@ -44,7 +46,8 @@ class Tracer:
             return rough
         face = (crop.to_photo((0, 0)) - low) / np.subtract(high, low) * _SIZE
         logits = self._trace(pixels, label > 0, face.tolist())
-        if _agreement(logits > 0, label > 0) < _LEAST_AGREEMENT:
+        added = ((logits > 0) & (label <= 0)).sum() / (label > 0).sum()
+        if added > _MOST_ADDED or _agreement(logits > 0, label > 0) < _LEAST_AGREEMENT:
             return rough
         # The rough matte settles what SAM 2 is unsure of.
         size = high[1] - low[1], high[0] - low[0]
