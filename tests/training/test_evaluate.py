@@ -73,9 +73,11 @@ def test_a_model_that_copies_scores_as_the_baseline(people):
     found = measured(Rigged(), people, "rank1", "gain", "skin", "bias")
     assert found["rank1"]["model"] == {"percent": 100, "probes": 4, "undetected": 0, "gallery": 2}
     assert found["gain"]["model, by its warp"]["gain"] == approx(1, abs=1e-3)
-    assert found["gain"]["model"]["gain"] == approx(
-        found["gain"]["copy the input"]["gain"], abs=0.25
-    )
+    assert found["gain"]["model"]["faces"] == found["gain"]["copy the input"]["faces"] == 6
+    # A slope over two people is mostly dlib's jitter, so its points are compared instead.
+    study = Study.of_folder(Caricaturist(Rigged()), people, {})
+    sitter = Sitter(study, study.inputs[0], 0)
+    assert np.abs(sitter.warped.seen.points - sitter.copy.seen.points).mean() < 3
     assert abs(found["skin"]["model"]["shift"]) < 0.5
     assert found["bias"]["model, by its warp"]["lips"] == approx(0, abs=0.01)
 
