@@ -66,6 +66,11 @@ class Alignment:
         """The crop's width in photo pixels."""
         return 2 * abs(self.axis)
 
+    @property
+    def corners(self) -> Points:
+        """The crop's corners in the photo, clockwise from its top left."""
+        return self.to_photo([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
     def scaled(self, factor: float) -> Alignment:
         """The same crop, in a copy of the photo resized by `factor`."""
         return Alignment(self.centre * factor, self.axis * factor)
@@ -82,7 +87,7 @@ class Alignment:
 
     def cut(self, image: Image.Image, size: int) -> Tensor:
         """The crop of an RGB image, [1, 3, size, size]. Beyond the photo, its edge melts away."""
-        corners = self.to_photo([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        corners = self.corners
         low = np.clip(np.floor(corners.min(0)) - 2, 0, np.subtract(image.size, 1)).astype(int)
         high = np.clip(np.ceil(corners.max(0)) + 2, low + 1, image.size).astype(int)
         # Resizing first does the antialiasing and the sharp interpolation; sampling then only

@@ -37,7 +37,7 @@ class Tracer:
     @torch.inference_mode()
     def __call__(self, image: Image.Image, rough: Image.Image, crop: Alignment) -> Image.Image:
         """The matte `rough` of `image`, redrawn around `crop`. Both are RGB, and of one size."""
-        corners = crop.to_photo([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+        corners = crop.corners
         low, high = np.clip([corners.min(0), corners.max(0)], 0, image.size).astype(int).tolist()
         box = (*low, *high)
         pixels = to_tensor(image.resize((_SIZE, _SIZE), box=box))

@@ -19,6 +19,8 @@ from .styles import PATTERNS, Dials
 
 _SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
 """How much of each primary a shadow takes from a dark colour; a light one loses 0.3 less."""
+_FLAT_EDGE = 0.27
+"""The value of the shade field at which a flat shadow begins."""
 _HALF_TONE, _HIGHLIGHT = 0.17, 0.47
 """How far below the edge of a flat shadow, in the shade field, the lighter tones begin."""
 
@@ -38,7 +40,7 @@ class Medium:
 
         total = cel + dial["hatch"] + dial["engrave"] + dial["dots"] + 1e-4
         self.screen = self._blend(
-            (0.27 * cel + 1e-4) / total,
+            (_FLAT_EDGE * cel + 1e-4) / total,
             **{name: dial[name] / total for name in ("hatch", "engrave", "dots")},
             grain=0.09 * dial["hatch"] * dial["grain"] * soft / total,
             ripple=bloom,
@@ -92,7 +94,7 @@ class Medium:
         shaded = cut(depth * self.steep).mul_(self.shading)
         density = shaded + self.pigment
         if "cel" in uses:
-            flat = (depth if "bloom" in uses else shade - 0.27) * self.steep
+            flat = (depth if "bloom" in uses else shade - _FLAT_EDGE) * self.steep
             density.addcmul_(cut(flat + _HALF_TONE * self.steep), dial["cel"], value=0.42)
             density.addcmul_(cut(-_HIGHLIGHT * self.steep - flat), dial["cel"], value=-0.55)
         if "bloom" in uses:

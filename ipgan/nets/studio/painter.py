@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...warp import sample
+from ...warp import pixel_grid, sample
 from ..base import Content
 from .reader import doubled, halved
 from .styles import PAINT, Dials
@@ -165,10 +165,7 @@ class Painter(nn.Module):
         marks = weights.new_zeros(len(colour), 3, size, size)
         for weight, brush in zip(weights.split(1, 1), self.brushes, strict=True):
             marks.addcmul_(weight, brush.repeat(1, 2, 2)[:, :size, :size])
-        line = (torch.arange(size, device=colour.device) * 2 + 1) / size - 1
-        grid = marks[:, 1:] * (2 / size)
-        grid[:, 0] += line
-        grid[:, 1] += line[:, None]
-        colour = sample(colour, grid.permute(0, 2, 3, 1))
+        grid = pixel_grid(size, size, colour.device) + marks[:, 1:].permute(0, 2, 3, 1) * (2 / size)
+        colour = sample(colour, grid)
         depth = colour.square().sub_(2).mul_(colour.new_tensor(_BRUSH_COLOUR).view(3, 1, 1) / -2)
         return depth.mul_(marks[:, :1]).add_(colour)
