@@ -17,6 +17,14 @@ SEND = """([kind, data]) => {
         ? new ClipboardEvent(kind, {clipboardData: files, bubbles: true})
         : new DragEvent(kind, {dataTransfer: files, bubbles: true}));
 }"""
+# Clicks a button and types in a box, some tasks apart, as happens on a busy machine.
+CLICK_AND_TYPE = """async ([button, box, text, tasks]) => {
+    button.click();
+    while (tasks--) await scheduler.yield();
+    box.focus();
+    box.value = text;
+    box.dispatchEvent(new Event("input", {bubbles: true}));
+}"""
 # Counts the frames in which the picture is missing.
 COUNT_BLANKS = """() => {
     window.blanks = 0;
@@ -84,6 +92,16 @@ def test_a_click_picks_a_style_a_dealt_seed_or_a_reference(visit, artist, portra
     expect(visit.page.locator("#header .toast")).to_contain_text("not a JPEG")
     visit.page.set_input_files("#styles input[type=file]", photos["hopper"])
     visit.comes_to_show(artist.draw(portrait, style=photos["hopper"]).image)
+
+
+def test_a_number_typed_just_after_a_click_is_kept(visit, artist, portrait):
+    box = visit.number("alpha")
+    for tasks, style in enumerate(artist.styles[1:7]):
+        button = visit.page.locator("#styles .named .tile").nth(1 + tasks).element_handle()
+        alpha = 1.25 + tasks / 4
+        visit.page.evaluate(CLICK_AND_TYPE, [button, box.element_handle(), f"{alpha:g}", tasks])
+        visit.comes_to_show(artist.draw(portrait, style=style, alpha=alpha).image)
+        assert float(box.input_value()) == alpha
 
 
 def test_photos_come_by_upload_paste_drop_and_webcam(visit, artist, photos, tmp_path):

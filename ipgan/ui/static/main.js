@@ -9,12 +9,18 @@ import { stage } from "./stage.js";
 import { adjust, begin, config, order, ready, state, update } from "./state.js";
 import { tools } from "./tools.js";
 
+const SKIP = { __type__: "update" }; // What `gr.skip()` returns.
+
 const whenReady = (part) => (element) => ready.then(() => part(element));
+
+// What each Gradio control holds, or is about to.
+let onShow;
 
 export const parts = {
   header(element, { props, server, upload, trigger }) {
     connect(server, upload);
     begin(JSON.parse(JSON.stringify(props.config)), () => trigger("change"));
+    onShow = forControls();
   },
   ...Object.fromEntries(
     Object.entries({ photo, stage, tools, styles, variations, backdrops, saving }).map(
@@ -25,9 +31,16 @@ export const parts = {
 
 const isSeed = (text) => /^\s*[-+]?\d+\s*$/.test(text);
 
-/** A Gradio control was changed by the user. */
+function forControls() {
+  const { style } = state.settings;
+  return { ...state.settings, ...state.output, seed: isSeed(style) ? style : "" };
+}
+
+/** A Gradio control was changed by the user, or echoes what `shown` gave it. */
 export async function entered(name, value) {
   await ready;
+  if (value === onShow[name]) return;
+  onShow[name] = value;
   if (name in state.output) {
     update({ output: { ...state.output, [name]: value } }, { typed: true });
   } else if (name === "seed") {
@@ -41,11 +54,14 @@ export async function entered(name, value) {
   }
 }
 
-/** What the Gradio controls with these names should show. */
+/**
+ * Updates for the Gradio controls with these names. Gradio applies them a moment later, so a
+ * control that is right already is skipped: it would lose whatever was typed in between.
+ */
 export function shown(names) {
-  const { style } = state.settings;
-  const values = { ...state.settings, ...state.output, seed: isSeed(style) ? style : "" };
-  return names.map((name) => values[name]);
+  const before = onShow;
+  onShow = forControls();
+  return names.map((name) => (onShow[name] === before[name] ? SKIP : onShow[name]));
 }
 
 export function resetFeatures() {
