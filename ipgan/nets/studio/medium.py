@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from .matte import EDGE
-from .paper import Sheet, by_rows, cut
+from .paper import Sheet, by_rows, coverage
 from .styles import PATTERNS, Dials
 
 _SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
@@ -74,15 +74,15 @@ class Medium:
         edge = silhouette.mul(EDGE).add_(1.3 * dial["outline"])
         edge = torch.minimum(edge, bounds.mul(256).add_(40 * fade))
         outline = (self.rim - edge).mul_(0.5).sub_((edge - 3.2).relu_())
-        ink = cut(torch.maximum(lines, outline).sub_(self.tooth).mul_(self.crisp))
+        ink = coverage(torch.maximum(lines, outline).sub_(self.tooth).mul_(self.crisp))
         pen = 2 * dial["pen"] * (1 - dial["tint"])
         if "tint" in self.uses:
             pen = colour.mul(dial["tint"] * (0.82 - _SHADOW.to(colour))).add_(pen)
         colour.lerp_(pen, ink.mul_(dial["ink"]))
 
-        opacity = cut(edge * self.sheet.zoom)
+        opacity = coverage(edge * self.sheet.zoom)
         if "fade" in self.uses:
-            opacity.mul_(cut(bounds.div_(0.05 * fade + 1e-4)))
+            opacity.mul_(coverage(bounds.div_(0.05 * fade + 1e-4)))
         return colour.mul_(self.paper).sub_(1), opacity
 
     def _shaded(self, colour: Tensor, shade: Tensor) -> Tensor:
@@ -91,12 +91,12 @@ class Medium:
         if not uses & {"cel", "hatch", "engrave", "dots", "bloom", "felt"}:
             return colour
         depth = shade - self.screen
-        shaded = cut(depth * self.steep).mul_(self.shading)
+        shaded = coverage(depth * self.steep).mul_(self.shading)
         density = shaded + self.pigment
         if "cel" in uses:
             flat = (depth if "bloom" in uses else shade - _FLAT_EDGE) * self.steep
-            density.addcmul_(cut(flat + _HALF_TONE * self.steep), dial["cel"], value=0.42)
-            density.addcmul_(cut(-_HIGHLIGHT * self.steep - flat), dial["cel"], value=-0.55)
+            density.addcmul_(coverage(flat + _HALF_TONE * self.steep), dial["cel"], value=0.42)
+            density.addcmul_(coverage(-_HIGHLIGHT * self.steep - flat), dial["cel"], value=-0.55)
         if "bloom" in uses:
             dried_edge = depth.mul(-9).add_(1).clamp_(0, 1).mul_(shaded)
             density = density.addcmul_(dried_edge, dial["bloom"], value=0.5) + self.drift

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 from ..base import seeded
 
 
-def cut(distance: Tensor) -> Tensor:
+def coverage(distance: Tensor) -> Tensor:
     """The coverage of pixels that lie `distance` pixels inside an edge. It reuses the tensor."""
     return distance.add_(0.5).clamp_(0, 1)
 
@@ -72,7 +72,7 @@ class Sheet(dict[str, Tensor]):
         return F.grid_sample(cells.to(grid), grid, "bicubic", "reflection", False)
 
     def within(self, distance: Tensor) -> Tensor:
-        return cut(distance * self.zoom)
+        return coverage(distance * self.zoom)
 
     def grain(self) -> Tensor:
         return self.noise(384).mul_(0.8).add_(self.noise(170), alpha=0.45)
