@@ -8,7 +8,7 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from .reader import doubled
+from .reader import doubled, halved
 
 EDGE = 3.0
 """A silhouette is ±1 at this many pixels from the edge, or further."""
@@ -35,7 +35,9 @@ def connected(mattes: Tensor, faces: Tensor) -> Tensor:
 
 def silhouette(mattes: Tensor) -> Tensor:
     """A field of twice the size that is a distance near the edge, along which an outline is cut."""
-    return doubled(_softened(_softened(mattes.mul(1.5).tanh())))
+    # A pen sweeps past the small bumps of the matte.
+    swept = doubled(_softened(halved(mattes.clamp(-3, 3))))
+    return doubled(_softened(_softened(swept.mul_(3).tanh_())))
 
 
 def _softened(images: Tensor) -> Tensor:
