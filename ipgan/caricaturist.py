@@ -19,6 +19,7 @@ from .images import Photo, PhotoSource, open_photo
 from .nets.base import Model
 from .portrait import Portrait, cut
 from .settings import Settings, quote
+from .warp import pixel_grid
 
 
 class Caricaturist:
@@ -104,7 +105,9 @@ class Caricaturist:
 
     def _portrait(self, photo: Photo, face: Face) -> Portrait:
         alignment, pixels = self._crop(photo, face)
-        return Portrait(photo, face, alignment, self.model, self.model.encode(pixels))
+        inside = torch.from_numpy(alignment.inside(photo.size, pixel_grid(32, 32))).float()
+        content = self.model.encode_cut(pixels, inside[None].to(pixels))
+        return Portrait(photo, face, alignment, self.model, content)
 
 
 def _device(name: str | torch.device | None) -> torch.device:

@@ -73,8 +73,9 @@ def inside(portrait: Portrait, places: Tensor) -> Tensor:
     power = torch.where(places[..., 1] > 0, 2.7, 5.0)
     bust = 1 - (x**power + y**power) ** (1 / power)
     photo = torch.from_numpy(portrait.alignment.inside(portrait.photo.size, places)).float()
-    # Where the photo cuts through the hair, the model may round off the skull.
-    skull = 0.55 * (1 - torch.hypot(places[..., 0] / 0.52, (places[..., 1] + 0.1) / 0.64))
+    # The model finishes a head that the photo cuts off, and most freely above the brows.
+    room = 0.52 + 0.8 * (-0.1 - places[..., 1]).clamp(0, 0.6)
+    skull = 0.55 * (1 - torch.hypot(places[..., 0] / room, (places[..., 1] + 0.26) / 0.8))
     known = torch.logaddexp(40 * (photo + _BEYOND_PHOTO), 40 * skull)
     # A smooth minimum rounds the corners.
     return -torch.logaddexp(-40 * bust, -known) / 40

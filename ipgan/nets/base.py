@@ -60,6 +60,10 @@ class Model(nn.Module, ABC):
     def encode(self, photos: Tensor) -> Content:
         """Everything that does not depend on the style."""
 
+    def encode_cut(self, photo: Tensor, inside: Tensor) -> Content:
+        """`encode` for one crop that may run off its photo, where `inside` [1, 1, h, w] < 0."""
+        return self.encode(photo)
+
     @abstractmethod
     def decode(self, content: Content, codes: Tensor) -> Tensor:
         """Paint in the styles `codes` [B, D]: layers [B, C, S, S], the first three being RGB."""

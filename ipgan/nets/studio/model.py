@@ -11,6 +11,7 @@ from torch.nn import functional as F
 from ...settings import FEATURES
 from ..base import Content, Finish, Model, seeded
 from .controller import HEAD, NOISE, Controller, outline
+from .crown import finished
 from .matcher import Matcher
 from .matte import connected, silhouette
 from .medium import Medium
@@ -72,7 +73,14 @@ class Studio(Model):
         return self.read(photos)["face"] < 0
 
     def encode(self, photos: Tensor) -> Content:
-        found = self.read(photos)
+        return self._sketch(self.read(photos))
+
+    def encode_cut(self, photo: Tensor, inside: Tensor) -> Content:
+        found = self.read(photo)
+        found["photo"] = finished(found["photo"], found["maps"], found["landmarks"], inside)
+        return self._sketch(found)
+
+    def _sketch(self, found: Content) -> Content:
         photos, maps = found.pop("photo"), found.pop("maps")
         large, look = enlarged(maps), complexion(photos, maps)
         with _narrow():
