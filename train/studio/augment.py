@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ipgan.nets.studio.reader import doubled
 from ipgan.warp import pixel_grid, sample
 
 from ..targets.filters import blur
@@ -49,6 +50,33 @@ def backgrounds(store: Store, dice: Dice, count: int, size: int) -> Tensor:
     return torch.lerp(scenes, scenes.roll(1, 0), second)
 
 
+def camouflaged(scenes: Tensor, images: Tensor, mattes: Tensor, dice: Dice) -> Tensor:
+    """Move some `scenes` towards the colour of the top of the head in `images`."""
+    count, _, size, _ = scenes.shape
+    crown = mattes[..., : size // 3, :] + 1e-4
+    hair = (images[..., : size // 3, :] * crown).sum((2, 3), True) / crown.sum((2, 3), True)
+    tint = (hair + 0.08) / (scenes.mean((2, 3), keepdim=True) + 0.02)
+    amount = dice.chance(0.2, count, 1, 1, 1) * dice.uniform(0.5, 1, count, 1, 1, 1)
+    return (scenes * tint**amount).clamp_max(1)
+
+
+def shadowed(images: Tensor, mattes: Tensor, dice: Dice) -> Tensor:
+    """Cast the shadows of some people on what is behind them, as a flash or a lamp does."""
+    count, _, size, _ = images.shape
+    shift = dice.normal(count, 1, 2) * torch.tensor([0.16, 0.07])
+    turn = similarity(0.05 * dice.normal(count), dice.uniform(0.85, 1.05, count))
+    shadow = blur(sample(mattes, moved(turn, shift, size // 2)), float(dice.uniform(0.3, 2.2)) ** 2)
+    depth = dice.chance(0.2, count, 1, 1, 1) * dice.uniform(0.25, 0.92, count, 1, 1, 1)
+    return images * (1 - depth * doubled(shadow) * (1 - mattes))
+
+
+def dyed(images: Tensor, where: Tensor, dice: Dice) -> Tensor:
+    """Give some people's hair, hats and clothes another colour, as far as `where` says."""
+    count = len(images)
+    dye = 0.35 * dice.normal(count, 1, 1, 1) + 0.22 * dice.normal(count, 3, 1, 1)
+    return images.clamp_min(1e-3) ** (dye * dice.chance(0.3, count, 1, 1, 1) * where).exp()
+
+
 def relit(images: Tensor, dice: Dice) -> Tensor:
     """Other exposures, colour casts, side light, and black and white."""
     count, _, size, _ = images.shape
@@ -89,7 +117,7 @@ def cut_short(images: Tensor, dice: Dice) -> Tensor:
     quarter = dice.pick(torch.tensor([0, 0, 0, 1, 2, 3]), count)
     angle = quarter * torch.pi / 2 + 0.12 * dice.normal(count)
     outward = torch.stack([angle.sin(), -angle.cos()], 1)[:, None, None]
-    reach = dice.uniform(0.45, 0.75, count, 1, 1, 1) + 0.15 * (quarter == 2).view(-1, 1, 1, 1)
+    reach = dice.uniform(0.33, 0.72, count, 1, 1, 1) + 0.2 * (quarter == 2).view(-1, 1, 1, 1)
     pixels = pixel_grid(size, size)
     beyond = (pixels * outward).sum(-1, keepdim=True) - reach
     fill = blur(sample(images, pixels - beyond.relu() * outward), size / 16)

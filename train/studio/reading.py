@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
-from ipgan.nets.studio.reader import SIZE
+from ipgan.nets.studio.reader import SIZE, doubled
 from ipgan.warp import pixel_grid, sample
 
 from ..objective import Batch, Terms
@@ -64,7 +64,10 @@ class Reading(Stage):
         maps = sample(store.read("maps", rows), (grid[:, ::2, ::2] + grid[:, 1::2, 1::2]) / 2)
         maps[flip, 5] *= -1
 
-        scenes = augment.backgrounds(store, dice, count, SIZE)
+        images = augment.dyed(images, matte * doubled(-maps[:, :1]).clamp(0, 1), dice)
+        scenes = augment.camouflaged(
+            augment.backgrounds(store, dice, count, SIZE), images, matte, dice
+        )
         crowd = count // 8
         if crowd:
             scenes[:crowd] = augment.with_neighbours(scenes[:crowd], stored[-crowd:, :4], dice)
@@ -73,6 +76,7 @@ class Reading(Stage):
         swap = swap * (known.amax((2, 3), keepdim=True) > 0)
         # Cutting a little inside the label keeps the old background from outlining the person.
         images = torch.lerp(images, scenes, swap * (1 - matte * matte))
+        images = augment.shadowed(images, matte, dice)
         images[faces:] = torch.lerp(images, scenes, dice.chance(0.6, count, 1, 1, 1))[faces:]
         # The matte stays whole, so the reader learns to finish a head that the photo cuts off.
         cut = slice(faces * 3 // 4, faces)
@@ -104,8 +108,11 @@ class Reading(Stage):
         offsets = cells[:, None] - batch["landmarks"][:, :, None]
         wanted = (offsets.square().sum(-1) / (-2 * 0.05**2)).softmax(2)
         is_face = (torch.arange(len(found["face"]), device=matte.device) < faces).float()
+        # The warp enlarges the head and shrinks the body, and their faults with them.
+        rows = torch.linspace(-1, 1, SIZE // 2, device=matte.device)[:, None]
+        shown = batch["known"] * (0.5 + (10 * (0.5 - rows)).sigmoid())
         return {
-            "matte": 6 * F.binary_cross_entropy_with_logits(matte, batch["matte"], batch["known"]),
+            "matte": 8 * F.binary_cross_entropy_with_logits(matte, batch["matte"], shown),
             "regions": 2 * (error.sum((0, 2, 3)) / near).mean(),
             "places": 20 * ((places - target[:, 5:]).abs() * head).mean(),
             "landmarks": 30 * (found["landmarks"][:faces] - batch["landmarks"]).abs().mean(),
