@@ -241,8 +241,10 @@ def _rim(
     rim = origin + radius[..., None] * directions
     nearness = (-torch.cdist(rim, face[:, edge]) / 0.06).softmax(2)
     carried = nearness @ (new_face - face)[:, edge]
-    # Big hair gets bigger, and ears stand out.
-    thickness = radius - least
-    fuller = 0.42 * thickness.clamp_max(0.2) + 0.1 * height * (-directions[:, 1]).relu()
-    fuller = fuller + 0.035 * directions[:, 0] ** 4
+    # Big hair gets bigger, and bare ears stand out. Long hair narrows towards the small body, or it
+    # would end in a corner on each side.
+    thickness = (radius - least).clamp_max(0.2)
+    fuller = thickness * torch.tensor([-0.3, 0.05, 0.36, 0.45, 0.45, 0.45, 0.36, 0.05, -0.3])
+    fuller = fuller + 0.1 * height * (-directions[:, 1]).relu()
+    fuller = fuller + (0.035 - 0.17 * thickness) * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions
