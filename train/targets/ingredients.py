@@ -14,10 +14,12 @@ from ipgan.nets.studio.painter import STROKES, cheek_mean, complexion
 from ipgan.nets.studio.reader import doubled
 
 from .colour import to_lab
-from .filters import along, bilateral, blur, gradients, guided, limited, ramp, tangents
+from .cutout import despilled, snapped, without_background
+from .filters import along, bilateral, blur, gradients, limited, ramp, tangents
+from .hair import beard, crown, sheen, strands
 from .lines import line_fields
 from .regions import Regions, like_skin
-from .retouch import lively, sculpting, shine, strands
+from .retouch import lively, sculpting, shine
 
 PLANES = {
     "fine": 3,  # Lab colour, lightly abstracted
@@ -42,15 +44,16 @@ def ingredients(photo: Tensor, maps: Tensor, rough: Tensor) -> Tensor:
     `maps` are the reader's, and `rough` is the person's matte in [0, 1], at half the size.
     """
     at = Regions(maps)
-    matte = _matte(photo, rough, at)
-    lab = _without_background(to_lab(photo), matte)
+    matte = snapped(photo, rough, at)
+    lab = without_background(to_lab(photo), matte)
     skin = cheek_mean(lab, maps)
+    lab = despilled(lab, matte, (1 - at.face) * (1 - at.body) * (1 - like_skin(lab, skin)))
     # Dark skin and flat light both mean small differences, which must count as much.
     unit = (skin[:, :1] + 25) / 85
     gain = complexion(photo * 2 - 1, maps)[:, 3:]
     # Likeness lies in the face's faint modelling, so less of that is smoothed away.
     tolerance = (7 - 3.8 * at.face) * unit / gain
-    whiskers, stubble = _whiskers(lab, at, skin, unit)
+    whiskers, stubble = beard(lab, at, skin, unit)
 
     # Abstraction: smooth along edges and not across them, least on the features.
     flow, coherence = tangents(lab, 2.5)
@@ -65,7 +68,7 @@ def ingredients(photo: Tensor, maps: Tensor, rough: Tensor) -> Tensor:
     # Strong edges keep their full sharpness.
     lost = fine - doubled(F.avg_pool2d(fine, 2))
     smooth = smooth + lost * ramp(blur(lost[:, :1].abs(), 1.5), 0.8 * unit, 2.5 * unit)
-    fringe, scalp = _crown(lab, at, skin, unit)
+    fringe, scalp = crown(lab, at, skin, unit)
     fleshy = like_skin(smooth, skin) * (1 - whiskers) * (1 - fringe)
     on_skin = torch.stack([at.face, at.neck, at.ears, scalp]).amax(0) * fleshy
     bare = at.face * (1 - at.features) * (1 - at.brows) * fleshy
@@ -99,9 +102,10 @@ def ingredients(photo: Tensor, maps: Tensor, rough: Tensor) -> Tensor:
         lively(c, lab, at, skin, on_skin) for c in (fine - 0.3 * even, smooth - 0.3 * even, flat)
     ]
     white = (colours[1][:, :1] - smooth[:, :1]).div(12).clamp(0, 1) * (at.eyes + at.mouth)
+    gleam = sheen(lab[:, :1], locks, at)
     for colour, depth, edge in zip(colours, (5.5, 4.0, 3.5), (1.3, 1.8, 3.5), strict=True):
         lock = torch.tanh(edge * locks)
-        colour[:, :1] += depth * (lock + 0.3 * lock.abs())
+        colour[:, :1] += depth * (lock + 0.3 * lock.abs()) + gleam
     clear = 1 - torch.maximum(at.eyes, at.mouth)
 
     # Shading, lines and darks.
@@ -134,13 +138,13 @@ def ingredients(photo: Tensor, maps: Tensor, rough: Tensor) -> Tensor:
     dark = 0.95 * limited(relative + 0.06, 1.5) * (1 - 0.35 * at.body) + 0.35 * sculpt
     dark = dark - 0.08 * locks
     blacks = ((0.2 * skin[:, :1] + 10 - light) / 5).clamp_max(1.5) - 2.2 * (locks - 0.15).relu()
-    blacks = blacks - 2.5 * at.beard * at.face * clear
+    blacks = blacks - 2.5 * at.beard * at.face * clear - 0.15 * gleam
     thinned = (1 - on_skin) * (1 - torch.maximum(at.features, at.brows)) * (100 - light) ** 2 / 900
     edges = torch.hypot(*gradients(blur(light, 1.2)))
     planes = {
         **dict(zip(("fine", "smooth", "flat"), colours, strict=True)),
         "form": form,
-        "pool": thinned + 2 * locks - limited(edges, 4) * (1 - at.features),
+        "pool": thinned + 2 * locks - 0.45 * gleam - limited(edges, 4) * (1 - at.features),
         "shade": shade.clamp(-0.6, 0.9),
         "dark": dark.clamp(-0.2, 1.1),
         "lines": lines - 4 * sparkle - 2 * irises,
@@ -152,43 +156,6 @@ def ingredients(photo: Tensor, maps: Tensor, rough: Tensor) -> Tensor:
         * ramp(blur(matte, 3), 0, 0.2),
     }
     return torch.cat([planes[name] for name in PLANES], 1)
-
-
-def _whiskers(lab: Tensor, at: Regions, skin: Tensor, unit: Tensor) -> tuple[Tensor, Tensor]:
-    """Where a beard is, and the L* that draws its short hairs.
-
-    Beards are greyer and rougher than skin, though often as light.
-    """
-    saturation, usual = (c[:, 1:].norm(dim=1, keepdim=True) / (c[:, :1] + 25) for c in (lab, skin))
-    grey = ramp(blur(saturation, 2.5) / (usual + 1e-3), 0.85, 0.55)
-    zone = at.beard * ramp(at.to_lips, 0, -4)
-    specks = limited(lab[:, :1] - blur(lab[:, :1], 1.5), 5)
-    # One long edge, such as the jaw's, is not roughness.
-    rough = blur(specks.abs() * zone * ramp(tangents(lab, 3.0)[1], 0.85, 0.5), 5) / unit
-    hairs = F.avg_pool2d(limited(blur(lab[:, :1], 0.6) - blur(lab[:, :1], 2), 4), (3, 1), 1, (1, 0))
-    stubble = zone * ramp(rough, 0.55, 1.2)
-    return zone * ramp(grey * rough, 0.3, 0.8), stubble * (2.6 * hairs - 3 * unit)
-
-
-def _crown(lab: Tensor, at: Regions, skin: Tensor, unit: Tensor) -> tuple[Tensor, Tensor]:
-    """Hair over the forehead, which is dark and rough, and what is smooth enough to be bald."""
-    light = lab[:, :1]
-    rough = blur((light - blur(light, 1.5)).abs().clamp_max(3), 5) / unit
-    dark = ramp(blur(light, 2) / skin[:, :1], 0.85, 0.68)
-    fringe = ramp(at.v, -0.16, -0.24) * dark * ramp(rough, 0.7, 1.2)
-    return fringe, ramp(at.v, 0, -0.1) * ramp(rough, 1.1, 0.6)
-
-
-def _matte(photo: Tensor, rough: Tensor, at: Regions) -> Tensor:
-    snapped = guided(F.avg_pool2d(photo, 2), rough, 1.5, 4e-4)
-    return ramp(torch.maximum(doubled(snapped), ramp(at.to_face, 0, 8)), 0.35, 0.7)
-
-
-def _without_background(lab: Tensor, matte: Tensor) -> Tensor:
-    """Let the person's colours run on past their edge, so that no halo is painted."""
-    core = ramp(blur(matte, 2.2), 0.75, 0.97)
-    spill = blur(torch.cat([lab, torch.ones_like(core)], 1) * (core + 1e-5), 5)
-    return torch.lerp(spill[:, :3] / spill[:, 3:], lab, core)
 
 
 def _directions(flow: Tensor) -> Tensor:

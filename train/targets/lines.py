@@ -62,9 +62,11 @@ def line_fields(
     )
     lid = torch.maximum(lid, lower_lid)
     shaven = ramp(blur(like_skin(smooth, skin), 4), 0.35, 0.7)
-    jaw = 3.9 * ramp(at.v, -0.1, 0.25) * shaven - 2.5 - at.to_face.abs()
+    # The warp squeezes the neck, so the chin's line is bolder, and lies just within the face.
+    jaw = (3.9 * ramp(at.v, -0.1, 0.25) + 0.9 * ramp(at.v, 0.35, 0.5)) * shaven - 2.5
+    jaw = jaw - (at.to_face - 0.8).abs()
     # Where the photo draws the jaw already, a second line would double it.
-    jaw = jaw - 1.5 * ramp(blur(lines.clamp(0, 1), 3.5), 0.08, 0.25)
+    jaw = jaw - 1.0 * ramp(blur(lines.clamp(0, 1), 3.5), 0.08, 0.25)
     under_lip = ramp(gradients(blur(at.to_lips, 1.5))[1], -0.2, -0.6) * ramp(at.u.abs(), 0.11, 0.03)
     under_lip = 3.3 * under_lip * shaven - 2.5 - (at.to_lips + 1.5).abs()
     drawn = torch.maximum(0.8 * lid - 2 * (1 - seen), 0.7 * torch.maximum(jaw, under_lip))

@@ -1,4 +1,4 @@
-"""What an artist adds to a face: form shadows, highlights, locks of hair, and lively eyes."""
+"""What an artist adds to a face: form shadows, highlights and lively eyes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .filters import along, blur, ramp
+from .filters import blur, ramp
 from .regions import Regions
 
 
@@ -22,12 +22,6 @@ def shine(at: Regions) -> Tensor:
     """The highlights an artist adds: on the nose, the cheekbones and the chin."""
     nose = at.spot(0, 0.115, 0.022, 0.024) + 0.7 * at.spot(0, 0.02, 0.012, 0.08)
     return nose + 0.15 * at.spot(0.18, 0.06, 0.065, 0.035) + 0.15 * at.spot(0, 0.45, 0.05, 0.025)
-
-
-def strands(light: Tensor, flow: Tensor, floor: Tensor) -> Tensor:
-    """Light and dark strands along the hair, of about unit depth however dull the photo is."""
-    ridges = along(blur(light, 0.9) - blur(light, 2.8), flow, 6.5, 5)
-    return torch.tanh(0.7 * ridges / (blur(ridges.abs(), 8) + floor))
 
 
 def lively(lab: Tensor, photo: Tensor, at: Regions, skin: Tensor, on_skin: Tensor) -> Tensor:
