@@ -41,8 +41,9 @@ def main(portraits: Path) -> None:
         photo.reduce(3),
         photo.rotate(30, Image.Resampling.BICUBIC),
         photo.convert("L"),
+        photo.crop((110, 52, 340, 282)),
     ]
-    sheet("hard", [*hard, *(draw(image).image for image in hard)], 6, 280)
+    sheet("hard", [*hard, *(draw(image).image for image in hard)], 7, 240)
 
     people = sorted(portraits.iterdir())
     sheet("styles", (draw(people[10], style=style).image for style in styles), 3, 440)

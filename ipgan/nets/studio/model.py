@@ -59,8 +59,7 @@ class Studio(Model):
         with _narrow():
             found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
         matte, face, rest = found["maps"].tensor_split([1, 2], 1)
-        # A lost wisp of hair shows less than a scrap of the room, so doubt counts as background.
-        matte = torch.maximum(matte - 0.4, torch.where(face > 0, 6 * face, -20))
+        matte = torch.maximum(matte, torch.where(face > 0, 6 * face, -20))
         maps = torch.cat([connected(matte, face), face, rest], 1)
         return {
             "photo": photos,
