@@ -12,7 +12,7 @@ from . import batch_panel, previews
 from .archive import Archiver
 from .live import FIRST_SEEDS, Live
 from .orders import for_page
-from .widgets import Controls, button, part
+from .widgets import Controls, button, fold, part
 
 _EXPORTS = {
     "Caricature": "portrait",
@@ -56,24 +56,24 @@ def build(live: Live, archiver: Archiver) -> None:
                 part("styles")
             with gr.Column(elem_classes="card", elem_id="folded"):
                 _folded(controls)
-                with gr.Accordion("Many photos at once", open=False):
+                with fold("Many photos at once"):
                     batch_panel.build(archiver)
     controls.follow(header)
 
 
 def _folded(controls: Controls) -> None:
-    with gr.Accordion("Features", open=False):
+    with fold("Features"):
         for name in FEATURES:
             controls.slider(name, name.capitalize())
         button("Reset features", "resetFeatures")
-    with gr.Accordion("Variations", open=False):
+    with fold("Variations"):
         part("variations")
-    with gr.Accordion("Paint and backdrop", open=False):
+    with fold("Paint and backdrop"):
         part("backdrops")
         controls.slider("strength", "Paint strength", "0 is the warp alone, on the photo")
         seed = gr.Textbox(label="Style seed", placeholder="Any whole number", max_lines=1)
         controls.add("seed", seed)
-    with gr.Accordion("Export", open=False):
+    with fold("Export"):
         controls.add("layout", gr.Radio(list(_EXPORTS.items()), value="portrait", label="What"))
         formats = [("PNG", "png"), ("JPEG", "jpeg"), ("WebP", "webp")]
         note = "An animation is a GIF unless you pick WebP"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,18 @@ def part(
         elem_classes="part",
         config=config,
     )
+
+
+@contextmanager
+def fold(title: str) -> Iterator[None]:
+    """A section that starts closed, and that page.css opens with its heading.
+
+    `gr.Accordion` mounts its contents when first opened, and then wipes what was typed meanwhile.
+    """
+    with gr.Column(elem_classes="fold"):
+        gr.HTML(f"<details><summary>{title}</summary></details>", apply_default_css=False)
+        with gr.Column(elem_classes="contents"):
+            yield
 
 
 def button(label: str, action: str, primary: bool = False) -> None:

@@ -102,7 +102,7 @@ class Visit:
         return self.page.get_by_role("button", name=name, exact=True)
 
     def unfold(self, name):
-        self.page.locator("#folded .label-wrap", has_text=name).click()
+        self.page.locator("#folded summary", has_text=name).click()
 
     def upload(self, path):
         self.page.set_input_files("#photo input[type=file]", path)
