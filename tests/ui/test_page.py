@@ -203,7 +203,7 @@ def test_the_folded_controls_and_views_each_reach_the_picture(visit, artist, por
     visit.comes_to_show(result.overlay())
     visit.button("Compare").click()
     visit.comes_to_show(result.before(), "#stage .before")
-    page.get_by_label("Before and after", exact=True).press("End")
+    page.get_by_role("slider", name="Before and after").press("End")
     assert page.locator("#stage .seam").bounding_box()["x"] == pytest.approx(
         sum(page.locator("#stage .picture").bounding_box()[key] for key in ("x", "width")), abs=2
     )
