@@ -34,10 +34,10 @@ def finished(photo: Tensor, maps: Tensor, landmarks: Tensor, inside: Tensor) -> 
     if not (crown & (inside < _BLURRED / 2)).any():
         return photo
 
-    angles = _centres(_SPOKES, photo) * _SPREAD
+    polar = pixel_grid(_RINGS, _SPOKES, photo.device)[0]
+    angles, rings = polar[0, :, 0] * _SPREAD, polar[..., 1]
     directions = torch.stack([angles.sin(), -angles.cos()], 1)
     face, head = _radii(maps, origin, directions)
-    rings = _centres(_RINGS, photo)[:, None]
     radii = face + rings * torch.where(rings < 0, face, head - face)
     places = (origin + radii[..., None] * directions)[None]
     filled, reached = _bridged(sample(photo, places), sample(inside, places)[0, 0] > _BLURRED)
@@ -59,14 +59,9 @@ def finished(photo: Tensor, maps: Tensor, landmarks: Tensor, inside: Tensor) -> 
     return photo
 
 
-def _centres(count: int, like: Tensor) -> Tensor:
-    """The middles of `count` cells from -1 to 1."""
-    return (torch.arange(count).to(like) + 0.5) * (2 / count) - 1
-
-
 def _radii(maps: Tensor, origin: Tensor, directions: Tensor) -> tuple[Tensor, Tensor]:
     """How far the face and the head reach along each spoke."""
-    steps = _centres(64, maps) / 2 + 0.5
+    steps = (torch.arange(64).to(maps) + 0.5) / 64
     found = sample(maps[:, :2], (origin + steps[:, None, None] * directions)[None])
     reach = found.mul(4).sigmoid().cummin(2).values.mean(2)
     head, face = F.avg_pool1d(reach, 15, 1, 7, count_include_pad=False)[0]
