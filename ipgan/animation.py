@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from .colour import to_srgb
-from .output import ANIMATION_FORMATS, check_format
+from .io.colour import to_srgb
+from .io.formats import ANIMATION_FORMATS, check_format
 from .settings import Settings
 
 if TYPE_CHECKING:

@@ -13,12 +13,12 @@ from PIL import Image
 
 from . import export, sheets
 from .animation import animate
-from .decoding import is_image
 from .errors import IpganError
-from .files import AnyPath, reason, write_bytes
 from .images import SUFFIXES, PhotoSource, open_photo
+from .io.decoding import is_image
+from .io.files import AnyPath, reason, write_bytes
+from .layouts.output import Output
 from .limits import MAX_BATCH
-from .output import Output
 from .settings import Settings, quote
 
 if TYPE_CHECKING:

@@ -9,11 +9,12 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 
-from . import flow, painting
-from .overlays import draw_overlay
+from .geometry.lattice import lattice
 from .portrait import Portrait
+from .render import painting
+from .render.overlays import draw_overlay
+from .render.shaping import Shape
 from .settings import MAX_EDIT_LENGTH, Edit, Range, Settings
-from .shaping import Shape
 
 Array = NDArray[np.float32]
 
@@ -79,9 +80,7 @@ class Caricature:
         """The plain photo, in this picture's framing."""
         plain = Settings(strength=0, size=self.settings.size)
         with torch.inference_mode():
-            return painting.picture(
-                self.portrait, plain, flow.lattice() / self.zoom + self._shape.shift
-            )
+            return painting.picture(self.portrait, plain, lattice() / self.zoom + self._shape.shift)
 
     def overlay(self) -> Image.Image:
         """The picture under its control points, their displacement arrows and the deformed grid."""

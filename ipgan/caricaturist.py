@@ -9,17 +9,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import painting, shaping
-from .alignment import Alignment
 from .caricature import Caricature
-from .checkpoints import load_model
 from .errors import IpganError, NoFaceError
 from .faces import Face, Finder, make_finder
+from .geometry.alignment import Alignment
+from .geometry.spline import pixel_grid
 from .images import Photo, PhotoSource, open_photo
 from .nets.base import Model
+from .nets.checkpoints import load_model
 from .portrait import Portrait, cut
+from .render import painting, shaping
 from .settings import Settings, quote
-from .warp import pixel_grid
 
 
 class Caricaturist:
@@ -53,7 +53,7 @@ class Caricaturist:
         """Every face in `photo`, largest first."""
         photo = open_photo(photo)
         for found in self.finder.passes(photo):
-            if faces := [f for f in found if not self.model.doubt(self._crop(photo, f)[1])]:
+            if faces := [f for f in found if not self.model.rejects(self._crop(photo, f)[1])]:
                 return faces
         return []
 

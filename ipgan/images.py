@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
-from . import decoding
 from .errors import IpganError
-from .files import read_bytes
+from .io import decoding
+from .io.files import read_bytes
 from .limits import MAX_BYTES, WORKING_PIXELS
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from PIL import Image
 from torch import Tensor
 
-from .alignment import Alignment
 from .faces import Face
+from .geometry.alignment import Alignment
 from .images import Photo, to_image
 from .nets.base import Content, Model
 

@@ -115,6 +115,15 @@ def quote(value: object) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
+def check_face(face: object) -> int | str:
+    text = str(face).strip().lower().removesuffix(".0")
+    if text.isdecimal() and len(text) < 10:
+        return int(text)
+    if text != "all":
+        raise IpganError(f"face must be a whole number from 0, or all, not {quote(face)}.")
+    return text
+
+
 def _seed(name: str, value: object) -> int:
     if isinstance(value, float) and value.is_integer():
         return int(value)

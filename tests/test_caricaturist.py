@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageEnhance, ImageFilter
 
 from ipgan import Caricaturist, IpganError, NoFaceError, bundled
+from ipgan.geometry.spline import jacobians
 from ipgan.nets.studio import painter
 from ipgan.portrait import Memo
-from ipgan.warp import jacobians
-from train.targets.colour import to_lab
+from train.studio.targets.colour import to_lab
 
 CHIN, EYES, NOSE_BASE, MOUTH_CORNERS = 4, (15, 21), 24, (27, 29)
 
@@ -152,8 +152,8 @@ def test_a_wide_hat_stays_in_the_picture(artist, portrait):
     matte = portrait.content["matte"].clone()
     matte[..., 60:80, 8:-8] = 6
     hatted = replace(portrait, content={**portrait.content, "matte": matte}, memo=Memo())
-    for sitter, shows_the_tips in ((portrait, False), (hatted, True)):
-        edges = artist.draw(sitter).grid[:, [0, -1]]
+    for subject, shows_the_tips in ((portrait, False), (hatted, True)):
+        edges = artist.draw(subject).grid[:, [0, -1]]
         beside_the_brim = edges[np.abs(edges[..., 1] + 0.45) < 0.05]
         assert (np.abs(beside_the_brim[:, 0]).min() > 0.93) == shows_the_tips
 

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from ipgan import IpganError, bundled, decoding, images, limits
+from ipgan import IpganError, bundled, images, limits
 from ipgan.images import load_image, open_photo, reference_image, to_image, to_tensor
+from ipgan.io import decoding
 
 pillow_heif.register_heif_opener()
 

@@ -13,8 +13,8 @@ from ipgan.errors import IpganError
 from .data.folders import LeftOut
 from .metrics import fairness, geometry, quality, recognition
 from .metrics.measure import Measure, Unmeasurable
-from .metrics.sitter import Sitter
 from .metrics.study import Study
+from .metrics.subject import Subject
 from .report import Table
 
 MEASURES: dict[str, type[Measure]] = {
@@ -50,12 +50,12 @@ def evaluate(study: Study, names: Sequence[str], left_out: LeftOut) -> dict[str,
     notes: dict[str, list[Any]] = {name: [] for name in measures}
     for number, entry in enumerate(tqdm(study.inputs if measures else [], "Judging", disable=None)):
         try:
-            sitter = Sitter(study, entry, number)
+            subject = Subject(study, entry, number)
         except IpganError as error:
             left_out[str(entry.path)] = str(error)
             continue
         for name, measure in measures.items():
-            if (note := measure.observe(sitter)) is not None:
+            if (note := measure.observe(subject)) is not None:
                 notes[name].append(note)
     for name, measure in measures.items():
         with if_defined(name):

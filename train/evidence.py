@@ -11,14 +11,14 @@ from torch import Tensor
 from torch.nn import functional as F
 from torchvision.utils import save_image
 
-from ipgan.checkpoints import load_model
 from ipgan.errors import IpganError
-from ipgan.nets.paper import PaperModel
-from ipgan.warp import pixel_grid, sample
+from ipgan.geometry.spline import pixel_grid, sample
+from ipgan.nets.checkpoints import load_model
+from ipgan.nets.paper_base import PaperModel
 
 from .data import toy
 from .data.dataset import MANIFEST
-from .loop import Pace, Recipe, fit
+from .loop import LoopOptions, Recipe, fit
 from .metrics.perceptual import Lpips, Sifid
 from .options import with_changes
 from .presets import OBJECTIVES
@@ -45,7 +45,7 @@ ABLATION = {
 }
 
 
-class Exam:
+class HeldOut:
     """Unseen faces, with the caricatures that the known warp and colours make of them."""
 
     def __init__(self, size: int = SIZE, count: int = 32) -> None:
@@ -55,7 +55,7 @@ class Exam:
         self.head = pixel_grid(size, size)[0].norm(dim=-1) < 0.75
 
     @torch.no_grad()
-    def sit(self, model: PaperModel) -> tuple[Tensor, Tensor]:
+    def score(self, model: PaperModel) -> tuple[Tensor, Tensor]:
         """The model's pictures, each in the style of its own seed, and its controller's grids."""
         codes = torch.cat([model.style_code(seed) for seed in range(len(self.photos))])
         return model(self.photos, codes), model.grid(model.encode(self.photos))
@@ -107,7 +107,7 @@ class Exam:
 
 def gather(out: Path, seeds: int = 2, changes: Sequence[str] = ()) -> str:
     """Train or resume every run under `out`, write the report there, and return it."""
-    data, exam = out / "toy-data", Exam()
+    data, held_out = out / "toy-data", HeldOut()
     if not data.is_dir() and any(out.glob("[!.]*")):
         raise IpganError(f"{out} holds something else; use a new --out.")
     distances = {"lpips": Lpips.pretrained(), "sifid": Sifid.pretrained()}
@@ -119,21 +119,23 @@ def gather(out: Path, seeds: int = 2, changes: Sequence[str] = ()) -> str:
         assignments = [f"model.size={SIZE}", *SMALL[preset].split(), *settings.split(), *changes]
         recipe = Recipe(objective, with_changes(objective.options_type(), assignments), data, seed)
         folder = out / "-".join([preset, *settings.split(), f"seed={seed}"])
-        if fit(recipe, folder, Pace()) < recipe.options.steps:
+        if fit(recipe, folder, LoopOptions()) < recipe.options.steps:
             raise KeyboardInterrupt
-        return exam.sit(cast(PaperModel, load_model(Run(folder).weights)))
+        return held_out.score(cast(PaperModel, load_model(Run(folder).weights)))
 
     def quality(pictures: Tensor) -> Row:
         pictures = pictures.clamp(-1, 1)
-        row: Row = {name: float(d(pictures, exam.truth).mean()) for name, d in distances.items()}
-        return {**row, "picture_error": exam.error(pictures), "rank1": exam.rank1(pictures)}
+        row: Row = {
+            name: float(d(pictures, held_out.truth).mean()) for name, d in distances.items()
+        }
+        return {**row, "picture_error": held_out.error(pictures), "rank1": held_out.rank1(pictures)}
 
-    answers = {"copy the input": (exam.photos, pixel_grid(SIZE, SIZE))}
+    answers = {"copy the input": (held_out.photos, pixel_grid(SIZE, SIZE))}
     answers |= {name: trained(*run, 0) for name, run in RECOVERY.items()}
-    answers["the truth"] = (exam.truth, exam.warp)
+    answers["the truth"] = (held_out.truth, held_out.warp)
     sheet = torch.cat([pictures[:8] for pictures, _ in answers.values()])
     save_image(sheet / 2 + 0.5, out / "recovery.png")
-    ablation = {"copy the input": quality(exam.photos)} | {
+    ablation = {"copy the input": quality(held_out.photos)} | {
         f"{name}, seed {seed}": quality(trained("ipgan", settings, seed)[0])
         for seed in range(seeds)
         for name, settings in ABLATION.items()
@@ -142,11 +144,11 @@ def gather(out: Path, seeds: int = 2, changes: Sequence[str] = ()) -> str:
         "recovery": Table(
             "Colours are in 8-bit levels and warps in pixels. The colour and warp errors are those "
             "of one recolouring and one warp fitted to the model's pictures.",
-            {name: exam.recovery(*answer) for name, answer in answers.items()},
+            {name: held_out.recovery(*answer) for name, answer in answers.items()},
         ),
         "ablation": Table("Small `ipgan`, against the true caricatures.", ablation),
     }
-    return write_report(out, {"size": SIZE, "faces": len(exam.photos)}, tables, {})
+    return write_report(out, {"size": SIZE, "faces": len(held_out.photos)}, tables, {})
 
 
 def _pixels(images: Tensor) -> Tensor:

@@ -15,9 +15,9 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 
-from ipgan.checkpoints import load_model, save_model
 from ipgan.errors import IpganError
 from ipgan.nets.base import Model
+from ipgan.nets.checkpoints import load_model, save_model
 
 from .monitor import Monitor
 from .objective import Objective
@@ -39,7 +39,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Pace:
+class LoopOptions:
     """What may differ each time a run is started. Intervals are in steps."""
 
     log_every: int = 50
@@ -49,7 +49,7 @@ class Pace:
     workers: int = 0
 
 
-def fit(recipe: Recipe, out: Path, pace: Pace) -> int:
+def fit(recipe: Recipe, out: Path, pace: LoopOptions) -> int:
     """Start or resume the run in `out`, and return the number of steps that it has done."""
     deadline = time.monotonic() + pace.minutes * 60
     run, steps = Run(out), recipe.options.steps
@@ -93,7 +93,7 @@ def fit(recipe: Recipe, out: Path, pace: Pace) -> int:
     return done
 
 
-def rehearse(recipe: Recipe, out: Path) -> str:
+def dry_run(recipe: Recipe, out: Path) -> str:
     """Check the folder, the data and one step, write nothing, and describe the run."""
     trainer = _trainer(recipe, fresh=True)
     settings = _settings(recipe, trainer)

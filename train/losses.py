@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ipgan.warp import jacobians
+from ipgan.geometry.spline import jacobians
 
 
 def discriminator_loss(real: Tensor, fake: Tensor) -> Tensor:

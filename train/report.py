@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ipgan.errors import IpganError
-from ipgan.files import write_bytes
+from ipgan.io.files import write_bytes
 
 Row = dict[str, float | None]
 """Figures by column. None is a figure that these pictures do not define."""

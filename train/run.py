@@ -16,9 +16,9 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ipgan.checkpoints import load_model, save_model
 from ipgan.errors import IpganError
-from ipgan.files import write_bytes
+from ipgan.io.files import write_bytes
+from ipgan.nets.checkpoints import load_model, save_model
 
 LOCK = ".lock"
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from ..alignment import Alignment, Frame, Points
 from ..errors import IpganError
+from ..geometry.alignment import Alignment, Frame, Points
 from ..images import Photo
 from .face import Face
 from .mtcnn import MtcnnFinder

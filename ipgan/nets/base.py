@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from ..alignment import Frame
+from ..geometry.alignment import Frame
 
 Content = dict[str, Tensor]
 """What the encoder found in a batch of crops. The keys belong to the preset, but for two
@@ -52,7 +52,7 @@ class Model(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def doubt(self, photos: Tensor) -> Tensor:
+    def rejects(self, photos: Tensor) -> Tensor:
         """Which crops [B] hold no upright face, whatever the face finder says."""
         return torch.zeros(len(photos), dtype=torch.bool)
 

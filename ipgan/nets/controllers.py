@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..warp import pixel_grid, sample, spline_grid
+from ..geometry.spline import pixel_grid, sample, spline_grid
 from .landmarks import crop_landmarks
 
 PIXEL = 1 / 128

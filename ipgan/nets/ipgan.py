@@ -13,7 +13,7 @@ from . import blocks
 from .base import Content
 from .blocks import AdaIN, AdaLIN, InstanceNorm, ResidualBlock
 from .controllers import PointController
-from .paper import PaperModel
+from .paper_base import PaperModel
 
 
 @dataclass(frozen=True)

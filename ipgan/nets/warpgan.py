@@ -12,7 +12,7 @@ from ..errors import IpganError
 from ..settings import quote
 from . import blocks, controllers
 from .base import Content
-from .paper import PaperModel
+from .paper_base import PaperModel
 
 CONTROLLERS: dict[str, Callable[[int, WarpganConfig], controllers.Controller]] = {
     "points": lambda inputs, c: controllers.PointController(inputs, c.hidden, c.points),

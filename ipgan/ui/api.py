@@ -12,11 +12,11 @@ from gradio import FileData
 from .. import batch, export
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
-from ..output import Output
+from ..layouts.output import Output
 from ..settings import Settings
 from .archive import Archiver
 from .guard import explained
-from .orders import one_face
+from .page_request import one_face
 from .storage import Storage
 from .workers import SLOW, submit
 

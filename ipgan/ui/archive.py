@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from ..batch import Outcome
 from ..errors import IpganError
-from ..output import Output
+from ..layouts.output import Output
 from ..settings import Settings
 from .storage import Storage
 

@@ -10,7 +10,7 @@ import gradio as gr
 
 from .archive import Archiver, failures
 from .guard import explained
-from .orders import Order
+from .page_request import PageRequest
 from .widgets import script
 from .workers import SLOW, submit
 
@@ -34,10 +34,12 @@ def build(archiver: Archiver) -> None:
 
     def draw(names: list[str] | None, every_face: bool, text: str) -> tuple[str, Any]:
         with explained():
-            order = Order.read(text, lambda name: storage.find(name).read_bytes())
-            output = dataclasses.replace(order.output, face="all" if every_face else 0)
+            request = PageRequest.read(text, lambda name: storage.find(name).read_bytes())
+            output = dataclasses.replace(request.output, face="all" if every_face else 0)
             uploads = [storage.find(name) for name in names or []]
-            job = submit(SLOW, lambda: archiver.run(uploads, order.settings, output, gr.Progress()))
+            job = submit(
+                SLOW, lambda: archiver.run(uploads, request.settings, output, gr.Progress())
+            )
             archive, outcomes = job.result()
         failed = failures(outcomes)
         summary = f"Drew {len(outcomes) - len(failed)} of {len(outcomes)} photos."

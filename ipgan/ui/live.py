@@ -15,16 +15,16 @@ from pathlib import Path
 from typing import Any
 
 from .. import batch, export
-from ..alignment import Alignment
 from ..bundled import EXAMPLES
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
+from ..geometry.alignment import Alignment
 from ..images import Photo, reference_image
 from ..portrait import crop
 from ..settings import Settings
 from . import archive, previews
-from .orders import Order, for_page, one_face
-from .sittings import Sittings
+from .page_request import PageRequest, for_page, one_face
+from .photo_cache import PhotoCache
 from .storage import ExpiredError, Storage
 from .workers import QUICK, SLOW, submit
 
@@ -34,10 +34,10 @@ MAX_WAITING = 32
 
 
 class Live:
-    def __init__(self, artist: Caricaturist, sittings: Sittings, storage: Storage) -> None:
+    def __init__(self, artist: Caricaturist, photos: PhotoCache, storage: Storage) -> None:
         self.artist = artist
         self.defaults = Settings(style=artist.styles[0] if artist.styles else 0)
-        self._sittings, self._storage = sittings, storage
+        self._photos, self._storage = photos, storage
         self._example = functools.lru_cache(64)(self._preview)
 
     def functions(self) -> list[Callable[[Any], Awaitable[Reply]]]:
@@ -55,34 +55,34 @@ class Live:
 
     def photo(self, message: Any) -> Reply:
         """The photo as it was decoded; browsers cannot show HEIC or TIFF."""
-        sitting = self._sittings.get(self._read(message).photo)
-        return {"image": previews.data_url(sitting.reduced(512))}
+        cached = self._photos.get(self._read(message).photo)
+        return {"image": previews.data_url(cached.reduced(512))}
 
     def faces(self, message: Any) -> Reply:
-        sitting = self._sittings.get(self._read(message).photo)
+        cached = self._photos.get(self._read(message).photo)
         frame = self.artist.model.frame
-        crops = (crop(sitting.photo, Alignment.fit(f.five, frame), 112) for f in sitting.faces)
+        crops = (crop(cached.photo, Alignment.fit(f.five, frame), 112) for f in cached.faces)
         return {"faces": [previews.data_url(image) for image in crops]}
 
     def picture(self, message: Any) -> Reply:
-        order = self._read(message)
+        request = self._read(message)
         # Only pictures that hold nothing of a visitor's are remembered.
-        public = isinstance(order.photo, int) and isinstance(order.settings.style, str | int)
+        public = isinstance(request.photo, int) and isinstance(request.settings.style, str | int)
         draw = self._example if public else self._preview
-        return draw(order.photo, one_face(order.output), order.settings, order.view)
+        return draw(request.photo, one_face(request.output), request.settings, request.view)
 
     def download(self, message: Any) -> Reply:
-        order = self._read(message)
-        photo, output = self._sittings.get(order.photo).photo, order.output
-        files = batch.render(self.artist, photo, order.settings, output)
+        request = self._read(message)
+        photo, output = self._photos.get(request.photo).photo, request.output
+        files = batch.render(self.artist, photo, request.settings, output)
         if output.face == "all":
             return _offer(archive.pack_faces(self._storage, files, output.suffix))
         name = "caricature" if output.layout == "portrait" else f"caricature-{output.layout}"
         return _offer(self._storage.put(name + output.suffix, next(files)))
 
     def save_settings(self, message: Any) -> Reply:
-        order = self._read(message)
-        text = export.dump_settings(order.settings, order.output.face)
+        request = self._read(message)
+        text = export.dump_settings(request.settings, request.output.face)
         return _offer(self._storage.put("caricature-settings.json", text.encode()))
 
     def load_settings(self, message: Any) -> Reply:
@@ -94,11 +94,11 @@ class Live:
             reply["reference"] = previews.data_url(reference_image(settings.style), lossless=True)
         return reply
 
-    def _read(self, message: Any) -> Order:
-        return Order.read(message, lambda name: self._sittings.get(name).photo)
+    def _read(self, message: Any) -> PageRequest:
+        return PageRequest.read(message, lambda name: self._photos.get(name).photo)
 
     def _preview(self, photo: object, face: int, settings: Settings, view: str) -> Reply:
-        return previews.preview(self.artist, self._sittings.get(photo), face, settings, view)
+        return previews.preview(self.artist, self._photos.get(photo), face, settings, view)
 
 
 def _queued(

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import gradio as gr
 
+from ..io.formats import DPI
 from ..limits import MAX_BYTES
-from ..output import DPI
 from ..settings import FEATURES, MAX_EDIT_LENGTH, RANGES
 from ..sheets import ALPHAS
 from . import batch_panel, previews
 from .archive import Archiver
 from .live import FIRST_SEEDS, Live
-from .orders import for_page
+from .page_request import for_page
 from .widgets import Controls, button, fold, part
 
 _EXPORTS = {

@@ -12,20 +12,20 @@ from ..caricature import Caricature
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
 from ..settings import Settings, quote
-from .sittings import Sitting
+from .photo_cache import CachedPhoto
 
 MAX_SIZE = 1280
 TILE_SIZE = 192
 
 
 def preview(
-    artist: Caricaturist, sitting: Sitting, face: int, settings: Settings, view: str
+    artist: Caricaturist, cached: CachedPhoto, face: int, settings: Settings, view: str
 ) -> dict[str, Any]:
     if settings.size > MAX_SIZE:
         raise IpganError(f"A preview is at most {MAX_SIZE} pixels wide.")
     if view == "scene":
-        return {"image": data_url(sitting.scene(settings))}
-    result = artist.draw(sitting.portrait(face, aside=view == "tile"), settings)
+        return {"image": data_url(cached.scene(settings))}
+    result = artist.draw(cached.portrait(face, aside=view == "tile"), settings)
     if view in ("portrait", "tile"):
         return {"image": data_url(result.image)}
     if view == "overlay":

@@ -21,7 +21,7 @@ from . import api, page, space, theme
 from .archive import Archiver
 from .guard import Guard, GuardedBlocks
 from .live import Live
-from .sittings import Sittings
+from .photo_cache import PhotoCache
 from .storage import Storage, private_storage
 from .widgets import STATIC
 
@@ -48,10 +48,10 @@ def launch(artist: Caricaturist | None = None) -> None:
 
 
 def _serve(artist: Caricaturist, storage: Storage) -> None:
-    sittings = Sittings(artist, storage)
+    photos = PhotoCache(artist, storage)
     archiver = Archiver(space.batch_drawer(artist), storage)
     with GuardedBlocks(storage, title="IPGAN: a caricature from any photo") as blocks:
-        page.build(Live(artist, sittings, storage), archiver)
+        page.build(Live(artist, photos, storage), archiver)
         api.Api(artist, storage, archiver).publish()
     blocks.queue(max_size=_count("IPGAN_QUEUE_SIZE", 32), api_open=False)
 
@@ -61,7 +61,7 @@ def _serve(artist: Caricaturist, storage: Storage) -> None:
             await asyncio.sleep(min(storage.keep_seconds / 4, 10))
             blocks.renew_waiting()
             storage.sweep()
-            sittings.forget_swept()
+            photos.forget_swept()
             blocks.forget_swept()
 
     @asynccontextmanager

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..batch import Outcome, draw_batch
 from ..caricaturist import Caricaturist
-from ..output import Output
+from ..layouts.output import Output
 from ..settings import Settings
 from .archive import Drawer
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..errors import IpganError
-from ..files import write_bytes
+from ..io.files import write_bytes
 
 MAX_STORED = 4_000_000_000
 """Past this many bytes, the files unused for longest are deleted early."""

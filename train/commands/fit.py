@@ -37,7 +37,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..loop import Pace, Recipe, fit, rehearse
+    from ..loop import LoopOptions, Recipe, dry_run, fit
     from ..options import with_changes
     from ..presets import OBJECTIVES
 
@@ -48,9 +48,9 @@ def run(args: argparse.Namespace) -> None:
     options = with_changes(objective.options_type(), [*args.set, *flags])
     recipe = Recipe(objective, options, args.data, args.seed, args.precision, args.init)
     if args.dry_run:
-        print(rehearse(recipe, args.out))
+        print(dry_run(recipe, args.out))
         return
-    pace = Pace(
+    pace = LoopOptions(
         args.log_every, args.sample_every, args.checkpoint_every, args.minutes, args.workers
     )
     done = fit(recipe, args.out, pace)

@@ -18,10 +18,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ipgan.checkpoints import load_model
+    from ipgan.nets.checkpoints import load_model
     from ipgan.nets.studio import Studio
 
-    from ..studio.targets import make_targets
+    from ..studio.targets.build import make_targets
 
     model = load_model(args.weights)
     if not isinstance(model, Studio):

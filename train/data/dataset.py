@@ -16,8 +16,8 @@ from PIL import Image
 from torch import Tensor
 
 from ipgan.errors import IpganError
-from ipgan.files import write_bytes
 from ipgan.images import load_image, to_tensor
+from ipgan.io.files import write_bytes
 
 FORMAT_VERSION = 1
 MANIFEST = "dataset.json"

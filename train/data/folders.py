@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ipgan.errors import IpganError
-from ipgan.files import reason
+from ipgan.io.files import reason
 
 LeftOut = dict[str, str]
 """Why each file was not used, by path."""

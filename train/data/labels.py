@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ipgan.alignment import Points
 from ipgan.errors import IpganError
 from ipgan.faces import FanFinder
+from ipgan.geometry.alignment import Points
 from ipgan.images import Photo
 
 from ..studio.sources import Labelled

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from ipgan.alignment import Frame, Points
 from ipgan.errors import IpganError, NoFaceError
 from ipgan.faces import Face, Finder
-from ipgan.files import read_bytes
+from ipgan.geometry.alignment import Frame, Points
 from ipgan.images import Photo, open_photo
+from ipgan.io.files import read_bytes
 from ipgan.limits import MAX_BYTES
 
 from .folders import LeftOut, Source

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ipgan.alignment import Alignment, Frame
 from ipgan.errors import IpganError
+from ipgan.geometry.alignment import Alignment, Frame
 from ipgan.portrait import crop
 
 from .dataset import Dataset, Item

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ipgan.geometry.spline import pixel_grid
 from ipgan.images import to_image
-from ipgan.warp import pixel_grid
 
 from .dataset import DOMAINS, Dataset, Item
 
@@ -60,8 +60,8 @@ def faces(traits: Tensor, size: int, caricature: bool) -> Tensor:
 
 def cast(people: int, each: int, seed: int) -> Tensor:
     """Traits [people, each, `TRAITS`]: mostly personal, but for the place and the plaid."""
-    dice = torch.Generator().manual_seed(seed)
-    own, passing = (torch.rand(people, n, TRAITS, generator=dice) * 2 - 1 for n in (1, each))
+    rng = torch.Generator().manual_seed(seed)
+    own, passing = (torch.rand(people, n, TRAITS, generator=rng) * 2 - 1 for n in (1, each))
     return torch.lerp(own, passing, torch.tensor([0.2] * (TRAITS - 4) + [1.0] * 4))
 
 

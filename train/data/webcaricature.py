@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from ipgan.alignment import Points
 from ipgan.errors import IpganError
-from ipgan.files import read_bytes
+from ipgan.geometry.alignment import Points
 from ipgan.images import Photo
+from ipgan.io.files import read_bytes
 
 from .folders import LeftOut, Source, scan, spelling
 

@@ -6,14 +6,14 @@ import numpy as np
 from PIL import Image
 from scipy import stats
 
-from ipgan.alignment import Points
+from ipgan.geometry.alignment import Points
 from ipgan.images import to_tensor
 
 from ..report import Row, Table
-from ..targets.colour import to_lab
+from ..studio.targets.colour import to_lab
 from .geometry import OUTER_EYES, length
 from .measure import COPY, MODEL, Measure, Unmeasurable
-from .sitter import Picture, Sitter
+from .subject import Picture, Subject
 
 COLOUR_STYLES = ("comic", "oil", "watercolor")
 QUARTERS = ("darkest quarter", "second quarter", "third quarter", "lightest quarter")
@@ -52,19 +52,19 @@ def quarters(tones: list[float]) -> dict[str, np.ndarray]:
     return dict(zip(QUARTERS, np.array_split(np.argsort(tones), 4), strict=True))
 
 
-def _tone(sitter: Sitter, picture: Picture) -> float:
-    return lightness(picture.image, picture.carry(cheek_places(sitter.landmarks)))
+def _tone(subject: Subject, picture: Picture) -> float:
+    return lightness(picture.image, picture.carry(cheek_places(subject.landmarks)))
 
 
 class Skin(Measure):
-    def observe(self, sitter: Sitter) -> tuple[float, dict[str, float]] | None:
-        if not sitter.photo.seen.detected:
+    def observe(self, subject: Subject) -> tuple[float, dict[str, float]] | None:
+        if not subject.photo.seen.detected:
             return None
-        study, tone = self.study, _tone(sitter, sitter.photo)
+        study, tone = self.study, _tone(subject, subject.photo)
         styles = study.chosen_styles or [s for s in COLOUR_STYLES if s in study.styles]
-        shifts = {str(s): _tone(sitter, sitter.drawn(s)) - tone for s in styles or study.styles}
+        shifts = {str(s): _tone(subject, subject.drawn(s)) - tone for s in styles or study.styles}
         mean = float(np.mean(list(shifts.values())))
-        return tone, {MODEL: mean, **shifts, COPY: _tone(sitter, sitter.copy) - tone}
+        return tone, {MODEL: mean, **shifts, COPY: _tone(subject, subject.copy) - tone}
 
     def table(self, notes: list[tuple[float, dict[str, float]]]) -> Table:
         darkest = quarters([tone for tone, _ in notes])[QUARTERS[0]]
@@ -82,15 +82,15 @@ class Skin(Measure):
 
 
 class Bias(Measure):
-    def observe(self, sitter: Sitter) -> tuple[float, dict[str, Points]] | None:
-        if not sitter.photo.seen.detected:
+    def observe(self, subject: Subject) -> tuple[float, dict[str, Points]] | None:
+        if not subject.photo.seen.detected:
             return None
-        pictures = {MODEL: sitter.warped, COPY: sitter.copy}
+        pictures = {MODEL: subject.warped, COPY: subject.copy}
         after = {name: p.seen.points for name, p in pictures.items() if p.seen.detected}
-        after["model, by its warp"] = sitter.warped.carry(sitter.landmarks)
-        before = sizes(sitter.landmarks)
+        after["model, by its warp"] = subject.warped.carry(subject.landmarks)
+        before = sizes(subject.landmarks)
         changes = {name: 100 * (sizes(points) / before - 1) for name, points in after.items()}
-        return _tone(sitter, sitter.photo), changes
+        return _tone(subject, subject.photo), changes
 
     def table(self, notes: list[tuple[float, dict[str, Points]]]) -> Table:
         groups = {"": np.arange(len(notes)), **quarters([tone for tone, _ in notes])}

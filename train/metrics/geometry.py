@@ -7,13 +7,13 @@ from collections import defaultdict
 import numpy as np
 import torch
 
-from ipgan.alignment import Points
-from ipgan.flow import LATTICE
-from ipgan.warp import jacobians, spline_grid
+from ipgan.geometry.alignment import Points
+from ipgan.geometry.lattice import LATTICE
+from ipgan.geometry.spline import jacobians, spline_grid
 
 from ..report import Row, Table
 from .measure import COPY, MODEL, Measure, Unmeasurable
-from .sitter import Sitter
+from .subject import Subject
 
 PROPORTIONS = {
     "nose length": (27, 33),
@@ -46,12 +46,12 @@ def gains(before: Points, after: Points) -> tuple[Points, Points]:
 
 
 class Gain(Measure):
-    def observe(self, sitter: Sitter) -> dict[str, Points] | None:
-        if not sitter.photo.seen.detected:
+    def observe(self, subject: Subject) -> dict[str, Points] | None:
+        if not subject.photo.seen.detected:
             return None
-        pictures = {"input": sitter.photo, MODEL: sitter.warped, COPY: sitter.copy}
+        pictures = {"input": subject.photo, MODEL: subject.warped, COPY: subject.copy}
         note = {name: proportions(p.seen.points) for name, p in pictures.items() if p.seen.detected}
-        return note | {"model, by its warp": proportions(sitter.warped.carry(sitter.landmarks))}
+        return note | {"model, by its warp": proportions(subject.warped.carry(subject.landmarks))}
 
     def table(self, notes: list[dict[str, Points]]) -> Table:
         if len(notes) < 3:
@@ -74,12 +74,12 @@ class Gain(Measure):
 
 
 class Folds(Measure):
-    def observe(self, sitter: Sitter) -> dict[str, tuple[bool, bool]]:
+    def observe(self, subject: Subject) -> dict[str, tuple[bool, bool]]:
         folded = defaultdict(list)
         for noise, seed in NOISES:
             for alpha in ALPHAS:
                 result = self.study.artist.draw(
-                    sitter.portrait, alpha=alpha, noise=noise, noise_seed=seed, strength=0, size=64
+                    subject.portrait, alpha=alpha, noise=noise, noise_seed=seed, strength=0, size=64
                 )
                 arrays = (result.grid, result.points, result.displacements)
                 grid, points, moves = (torch.from_numpy(array)[None] for array in arrays)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ipgan.alignment import Alignment, Frame, Points
+from ipgan.geometry.alignment import Alignment, Frame, Points
 from ipgan.nets.landmarks import CROP_BOX, dlib_file, landmarks
 
 _SEARCH_FACE = 110
@@ -23,7 +23,7 @@ def _networks() -> tuple[Any, Any, Any]:
     return dlib, dlib.get_frontal_face_detector(), dlib.face_recognition_model_v1(path)
 
 
-class Seen:
+class DlibFace:
     """What dlib makes of the face in `image` whose five points should be near `five`, in pixels.
 
     `five` picks the face among others, and stands in for a box if the detector finds none.

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from ..report import Table
-from .sitter import Sitter
 from .study import Study
+from .subject import Subject
 
 COPY = "copy the input"
 MODEL = "model"
@@ -25,7 +25,7 @@ class Measure(ABC):
         self.study = study
 
     @abstractmethod
-    def observe(self, sitter: Sitter) -> Any:
+    def observe(self, subject: Subject) -> Any:
         """A note about one input, or None to pass it over."""
 
     @abstractmethod

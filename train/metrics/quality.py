@@ -12,8 +12,8 @@ from ipgan.images import load_image, to_tensor
 from ..report import Table
 from .measure import COPY, MODEL, Measure, Unmeasurable
 from .perceptual import Distance, Lpips, Sifid
-from .sitter import PAPER_SIZE, Sitter
 from .study import Study
+from .subject import PAPER_SIZE, Subject
 
 
 class _Nearness(Measure):
@@ -27,12 +27,12 @@ class _Nearness(Measure):
         self.distance = self.kind.pretrained().to(self.device)
 
     @torch.inference_mode()
-    def observe(self, sitter: Sitter) -> list[float]:
+    def observe(self, subject: Subject) -> list[float]:
         study = self.study
-        pool = [e for e in study.references if e.person == sitter.entry.person] or study.references
-        chosen = pool[np.random.default_rng([study.seed, sitter.number]).integers(len(pool))]
+        pool = [e for e in study.references if e.person == subject.entry.person] or study.references
+        chosen = pool[np.random.default_rng([study.seed, subject.number]).integers(len(pool))]
         real = to_tensor(load_image(chosen.path).resize((PAPER_SIZE, PAPER_SIZE)))
-        ours = torch.cat([to_tensor(sitter.paper_output), to_tensor(sitter.paper_input)])
+        ours = torch.cat([to_tensor(subject.paper_output), to_tensor(subject.paper_input)])
         return self.distance(ours.to(self.device), real.to(self.device).expand_as(ours)).tolist()
 
     def table(self, notes: list[list[float]]) -> Table:

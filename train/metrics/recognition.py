@@ -8,14 +8,14 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ipgan.alignment import Points
+from ipgan.geometry.alignment import Points
 
 from ..report import Row, Table
 from . import protocols
 from .measure import COPY, MODEL, Measure, Unmeasurable
 from .protocols import Faces
-from .sitter import Sitter
 from .study import Entry, Study
+from .subject import Subject
 
 
 def _require_people(study: Study) -> None:
@@ -33,14 +33,14 @@ class Rank1(Measure):
             raise Unmeasurable("It needs a model that draws caricatures.")
         self.gallery: dict[str, Points] = {}
 
-    def observe(self, sitter: Sitter) -> tuple[str, dict[str, Points | None]] | None:
-        person = sitter.entry.person
+    def observe(self, subject: Subject) -> tuple[str, dict[str, Points | None]] | None:
+        person = subject.entry.person
         if person is None:
             return None
         if person not in self.gallery:
-            self.gallery[person] = sitter.photo.seen.identity
+            self.gallery[person] = subject.photo.seen.identity
             return None
-        pictures = {**{str(s): sitter.drawn(s) for s in self.study.styles}, COPY: sitter.copy}
+        pictures = {**{str(s): subject.drawn(s) for s in self.study.styles}, COPY: subject.copy}
         return person, {
             n: p.seen.identity if p.seen.detected else None for n, p in pictures.items()
         }
@@ -76,8 +76,8 @@ class _Protocol(Measure):
     def score(self, probes: Faces, photos: Faces, rng: np.random.Generator) -> tuple[Points, Row]:
         """The accuracy of each fold, and the counts behind it."""
 
-    def observe(self, sitter: Sitter) -> tuple[Entry, Points, Points] | None:
-        return (sitter.entry, *sitter.paper_identities) if sitter.entry.person else None
+    def observe(self, subject: Subject) -> tuple[Entry, Points, Points] | None:
+        return (subject.entry, *subject.paper_identities) if subject.entry.person else None
 
     def table(self, notes: list[tuple[Entry, Points, Points]]) -> Table:
         study = self.study

@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from ipgan import Caricaturist
-from ipgan.alignment import Points
+from ipgan.geometry.alignment import Points
 from ipgan.images import load_image
 
 from ..data.dataset import DOMAINS, Dataset
 from ..data.folders import LeftOut, scan
 from ..data.located import template
-from .judge import Seen
+from .judge import DlibFace
 
 
 @dataclass(frozen=True)
@@ -68,4 +68,4 @@ class Study:
     @cached_property
     def reference_identities(self) -> dict[Entry, Points]:
         images = ((entry, load_image(entry.path)) for entry in self.references if entry.person)
-        return {entry: Seen(image, template(image.width)).identity for entry, image in images}
+        return {entry: DlibFace(image, template(image.width)).identity for entry, image in images}

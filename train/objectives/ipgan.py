@@ -13,16 +13,16 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
+from ipgan.geometry.spline import sample
 from ipgan.nets.base import Model
 from ipgan.nets.blocks import clamp_blends
 from ipgan.nets.ipgan import Ipgan, IpganConfig
-from ipgan.warp import sample
 
 from .. import losses
 from ..data.dataset import spread
 from ..discriminators import Discriminator, IdentityHead
 from ..objective import Batch, Terms
-from .paper import PaperObjective, PaperOptions, choose
+from .paper_base import PaperObjective, PaperOptions, choose
 
 STYLE_SAMPLES = 512
 

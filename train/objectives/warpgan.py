@@ -12,15 +12,15 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
+from ipgan.geometry.spline import sample
 from ipgan.nets.warpgan import Warpgan, WarpganConfig
-from ipgan.warp import sample
 
 from .. import losses
 from ..data.dataset import Dataset, by_person
 from ..discriminators import IdentityDiscriminator
 from ..losses import Kind
 from ..objective import Batch, Terms
-from .paper import PaperObjective, PaperOptions, choose
+from .paper_base import PaperObjective, PaperOptions, choose
 
 
 @dataclass(frozen=True)

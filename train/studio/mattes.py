@@ -11,8 +11,8 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from ipgan.alignment import Alignment
 from ipgan.errors import IpganError
+from ipgan.geometry.alignment import Alignment
 from ipgan.images import to_image, to_tensor
 
 MODEL = "facebook/sam2.1-hiera-tiny"

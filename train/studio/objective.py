@@ -10,30 +10,30 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.optim import Optimizer
 
-from ipgan.checkpoints import load_model
 from ipgan.errors import IpganError
 from ipgan.nets.base import Model
+from ipgan.nets.checkpoints import load_model
 from ipgan.nets.studio import Studio, StudioConfig
 
 from ..objective import Batch, Objective, Terms
-from ..targets.styles import NAMED, named_codes
-from .contest import Contest
-from .matching import Matching, shared_style
 from .options import StudioOptions
-from .painting import Painting
-from .reading import Reading
 from .samples import drawn
-from .shaping import Shaping
-from .stage import Stage
-from .store import Dice, Store
-from .targets import framed
+from .stages.adversarial import AdversarialStage
+from .stages.base import Stage
+from .stages.match import MatchStage, shared_style
+from .stages.paint import PaintStage
+from .stages.read import ReadStage
+from .stages.shape import ShapeStage
+from .store import Sampler, Store
+from .targets.build import framed
+from .targets.styles import NAMED, named_codes
 
 STAGES: dict[str, type[Stage]] = {
-    "read": Reading,
-    "shape": Shaping,
-    "paint": Painting,
-    "match": Matching,
-    "adversarial": Contest,
+    "read": ReadStage,
+    "shape": ShapeStage,
+    "paint": PaintStage,
+    "match": MatchStage,
+    "adversarial": AdversarialStage,
 }
 
 
@@ -76,7 +76,7 @@ class StudioObjective(Objective):
         return self
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
-        return self.stage.batch(Dice(torch.default_generator), self.options.batch_size)
+        return self.stage.batch(Sampler(torch.default_generator), self.options.batch_size)
 
     def optimizers(self) -> dict[str, Optimizer]:
         optimizers = self.stage.optimizers()

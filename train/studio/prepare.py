@@ -15,16 +15,16 @@ from torch import Tensor
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from ipgan.alignment import Alignment
+from ipgan.geometry.alignment import Alignment
+from ipgan.geometry.spline import pixel_grid
 from ipgan.images import load_image, to_tensor
 from ipgan.nets.studio.reader import FRAME
-from ipgan.warp import pixel_grid
 
-from ..targets import landmarks as L
-from ..targets.filters import guided, ramp
-from ..targets.maps import face_maps
 from .mattes import Tracer
 from .sources import Labelled
+from .targets import landmarks as L
+from .targets.filters import guided, ramp
+from .targets.maps import face_maps
 
 FORMAT_VERSION = 1
 MARGIN = 1.25

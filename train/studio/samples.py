@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ipgan.geometry.spline import sample, spline_grid
 from ipgan.nets.base import Content, Model
-from ipgan.warp import sample, spline_grid
 
 
 def drawn(model: Model, content: Content, codes: Tensor) -> Tensor:

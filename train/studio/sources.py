@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ipgan.errors import IpganError
 
-from ..targets.landmarks import FROM_MESH
+from .targets.landmarks import FROM_MESH
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Store:
         return values / 255 if values.dtype == torch.uint8 else values.float()
 
 
-class Dice:
+class Sampler:
     """Random draws from one seed, so that a batch depends on its step alone."""
 
     def __init__(self, generator: torch.Generator) -> None:

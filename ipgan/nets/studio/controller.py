@@ -5,8 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
+from ...geometry.spline import sample
 from ...settings import FEATURES
-from ...warp import sample
 from .reader import LANDMARKS
 
 # fmt: off

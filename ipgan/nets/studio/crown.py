@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...warp import pixel_grid, sample
+from ...geometry.spline import pixel_grid, sample
 from .controller import rays
 
 _SPREAD = 1.75

@@ -14,8 +14,8 @@ import torch
 from torch import Tensor
 
 from .matte import EDGE
-from .paper import Sheet, by_rows, coverage
 from .styles import PATTERNS, Dials
+from .textures import Textures, by_rows, coverage
 
 _SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
 """How much of each primary a shadow takes from a dark colour; a light one loses 0.3 less."""
@@ -26,11 +26,11 @@ _HALF_TONE, _HIGHLIGHT = 0.17, 0.47
 
 
 class Medium:
-    """The paper, pen and backdrop of the styles `codes` [B, D], on `sheet`."""
+    """The paper, pen and backdrop of the styles `codes` [B, D], from `textures`."""
 
-    def __init__(self, codes: Tensor, sheet: Sheet) -> None:
+    def __init__(self, codes: Tensor, textures: Textures) -> None:
         self.dial = dial = Dials(codes)
-        self.sheet, self.uses, zoom = sheet, dial.used(), sheet.zoom
+        self.textures, self.uses, zoom = textures, dial.used(), textures.zoom
         soft, cel, bloom = dial["soft"], dial["cel"], dial["bloom"]
         self.texture = self._blend(1, grain=0.016 * dial["grain"], canvas=0.035 * dial["canvas"])
         self.paper = self.texture * dial["paper"]
@@ -61,7 +61,7 @@ class Medium:
         total = torch.zeros_like(self.dial["ink"]) + start
         for name, weight in weights.items():
             if weight.any():
-                total = (self.sheet[name] * weight).add_(total)
+                total = (self.textures[name] * weight).add_(total)
         return total
 
     def finish(self, layers: Tensor, inside: Tensor) -> tuple[Tensor, Tensor]:
@@ -80,7 +80,7 @@ class Medium:
             pen = colour.mul(dial["tint"] * (0.82 - _SHADOW.to(colour))).add_(pen)
         colour.lerp_(pen, ink.mul_(dial["ink"]))
 
-        opacity = coverage(edge * self.sheet.zoom)
+        opacity = coverage(edge * self.textures.zoom)
         if "fade" in self.uses:
             opacity.mul_(coverage(bounds.div_(0.05 * fade + 1e-4)))
         return colour.mul_(self.paper).sub_(1), opacity
@@ -108,6 +108,6 @@ class Medium:
     def backdrop(self) -> Tensor:
         dial = self.dial
         cover = self._blend(0, **{name: dial[name] for name in PATTERNS})
-        colour = by_rows(cover.expand(-1, 3, *self.sheet.shape))
+        colour = by_rows(cover.expand(-1, 3, *self.textures.shape))
         colour.mul_(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
         return colour.mul_(self.texture).sub_(1)

@@ -16,9 +16,9 @@ from .matcher import Matcher
 from .matte import connected, silhouette
 from .medium import Medium
 from .painter import Painter, Sketcher, complexion
-from .paper import sheet_of
 from .reader import FRAME, SIZE, Reader
 from .styles import DIALS, Dials, seed_code
+from .textures import textures_of
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Studio(Model):
             "face": found["face"],
         }
 
-    def doubt(self, photos: Tensor) -> Tensor:
+    def rejects(self, photos: Tensor) -> Tensor:
         return self.read(photos)["face"] < 0
 
     def encode(self, photos: Tensor) -> Content:
@@ -114,7 +114,7 @@ class Studio(Model):
         return self.controller(landmarks, content["reach"], jolt, features)
 
     def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
-        medium = Medium(codes, sheet_of(size, rows.start, rows.stop, codes.device))
+        medium = Medium(codes, textures_of(size, rows.start, rows.stop, codes.device))
         return medium.finish, medium.backdrop()
 
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...warp import pixel_grid, sample
+from ...geometry.spline import pixel_grid, sample
 from ..base import Content
 from .reader import doubled, halved
 from .styles import PAINT, Dials

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...alignment import Frame
-from ...warp import pixel_grid
+from ...geometry.alignment import Frame
+from ...geometry.spline import pixel_grid
 
 FRAME = Frame.of_papers().widened(512, 1.27, 0.06)
 SIZE = 224

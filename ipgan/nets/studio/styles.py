@@ -73,17 +73,17 @@ def seed_code(named: Tensor, seed: int) -> Tensor:
 
     Consecutive seeds step through the media and, at another pace, through the palettes.
     """
-    dice = seeded(seed, "style")
+    rng = seeded(seed, "style")
     base = named[seed % len(named)]
     code = base.clone()
     varied = len(PAINT) + len(MARKS)
     # Dials at an end of their range define the medium, so they move least.
     room = (base * (1 - base))[:varied].sqrt()
-    code[:varied] += 0.4 * room * torch.randn(varied, generator=dice).clamp(-1.5, 1.5)
+    code[:varied] += 0.4 * room * torch.randn(varied, generator=rng).clamp(-1.5, 1.5)
 
     palette = [ImageColor.getrgb(colour) for colour in _PALETTES[seed % len(_PALETTES)].split()]
-    dark, strong, light = torch.tensor(palette) / 255 + 0.03 * torch.randn(3, generator=dice)
-    pick, depth, age = torch.rand(3, generator=dice).tolist()
+    dark, strong, light = torch.tensor(palette) / 255 + 0.03 * torch.randn(3, generator=rng)
+    pick, depth, age = torch.rand(3, generator=rng).tolist()
     patterns = code[varied : varied + len(PATTERNS)].zero_()
     if base[span("fade")] > 0.5:
         choices = ("splash", "splash", "disc", "stripes")

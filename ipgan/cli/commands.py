@@ -1,0 +1,141 @@
+"""What each `ipgan` command does. Results go to standard output, and problems to standard error."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tqdm import tqdm
+
+from ..batch import draw_batch, list_photos, render
+from ..errors import IpganError
+from ..export.saved_settings import dump_settings, load_settings
+from ..images import SUFFIXES, open_photo
+from ..io.files import write_bytes
+from ..io.formats import check_format
+from ..layouts.output import Output
+from ..settings import Settings
+
+if TYPE_CHECKING:
+    from ..caricaturist import Caricaturist
+
+
+def draw(arguments: Namespace) -> int:
+    settings, face = _settings(arguments)
+    photos = list_photos(arguments.photos)
+    out = Path(arguments.out)
+    one_file = (
+        out.suffix.lower() in SUFFIXES
+        and not arguments.out.endswith(("/", os.sep))
+        and not os.path.isdir(out)
+    )
+    output = Output(
+        arguments.layout, face, arguments.format or (out.suffix if one_file else ""), arguments.dpi
+    )
+    inputs = [*photos, Path(arguments.style or "")]
+    if arguments.save_settings:
+        if arguments.save_settings == out:
+            raise IpganError(f"{out} cannot hold both the picture and the settings.")
+        _check_target(arguments.save_settings, inputs, arguments.overwrite)
+
+    if one_file:
+        if len(photos) > 1 or (output.face == "all" and output.layout != "scene"):
+            raise IpganError(f"Several pictures cannot share the file {out}; give -o a folder.")
+        check_format(out.suffix, (output.format,))
+        _check_target(out, inputs, arguments.overwrite)
+        photo = open_photo(photos[0])
+        (data,) = render(_artist(arguments), photo, settings, output)
+        _say(write_bytes(out, data, arguments.overwrite))
+        failures = 0
+    else:
+        failures = _draw_into(out, photos, settings, output, arguments)
+    if arguments.save_settings and failures < len(photos):
+        text = dump_settings(settings, output.face)
+        write_bytes(arguments.save_settings, text.encode(), arguments.overwrite)
+    return 1 if failures else 0
+
+
+def faces(arguments: Namespace) -> int:
+    photo = open_photo(arguments.photo)
+    found = _artist(arguments).find_faces(photo)
+    if arguments.json:
+        print(json.dumps([dataclasses.asdict(face) for face in found]))
+    elif not found:
+        print("No face was found.")
+    else:
+        print("face   left    top  right bottom  score")
+        for index, face in enumerate(found):
+            print(f"{index:4}", *(f"{edge:6.0f}" for edge in face.box), f"{face.score:6.3f}")
+    return 0
+
+
+def styles(arguments: Namespace) -> int:
+    from ..nets.checkpoints import load_model
+
+    print("\n".join(load_model(arguments.weights).styles) or "Any integer seed; no named styles.")
+    return 0
+
+
+def app(arguments: Namespace) -> int:
+    from ..ui import launch
+
+    launch(_artist(arguments))
+    return 0
+
+
+def _artist(arguments: Namespace) -> Caricaturist:
+    from ..caricaturist import Caricaturist
+
+    return Caricaturist.load(arguments.weights, arguments.device, arguments.finder)
+
+
+def _settings(arguments: Namespace) -> tuple[Settings, int | str]:
+    settings, face = load_settings(arguments.settings) if arguments.settings else (Settings(), 0)
+    flags = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
+    if arguments.style and set(arguments.style) & {".", "/", os.sep}:
+        try:
+            flags["style"] = Path(arguments.style)
+            open_photo(flags["style"])
+        except IpganError as error:
+            raise IpganError(f"--style {arguments.style}: {error}") from None
+    given = {name: value for name, value in flags.items() if value is not None}
+    return settings.updated(given), face if arguments.face is None else arguments.face
+
+
+def _draw_into(
+    folder: Path, photos: list[Path], settings: Settings, output: Output, arguments: Namespace
+) -> int:
+    """Returns how many photos failed."""
+    if os.path.isfile(folder):
+        raise IpganError(f"{folder} is a file; give -o a folder or a picture's name.")
+    outcomes = draw_batch(_artist(arguments), photos, folder, settings, output, arguments.overwrite)
+    failures = 0
+    for outcome in tqdm(outcomes, total=len(photos), unit="photo", leave=False, disable=None):
+        for path in outcome.files:
+            _say(path)
+        if outcome.error:
+            failures += 1
+            tqdm.write(f"ipgan: {outcome.source}: {outcome.error}", sys.stderr)
+    if failures and len(photos) > 1:
+        print(f"ipgan: {failures} of {len(photos)} photos failed.", file=sys.stderr)
+    return failures
+
+
+def _check_target(path: Path, inputs: list[Path], overwrite: bool) -> None:
+    if not os.path.exists(path):
+        return
+    if any(os.path.exists(each) and path.samefile(each) for each in inputs):
+        raise IpganError(f"{path} is one of the inputs, which are never overwritten.")
+    if not overwrite:
+        raise IpganError(f"{path} already exists; choose another name or pass --overwrite.")
+
+
+def _say(path: Path) -> None:
+    """Print a path even where the terminal's encoding lacks some of its letters."""
+    encoding = sys.stdout.encoding or "utf-8"
+    tqdm.write(str(path).encode(encoding, "backslashreplace").decode(encoding), sys.stdout)

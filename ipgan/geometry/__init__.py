@@ -1,0 +1,1 @@
+"""Alignment, the thin-plate spline, and the guard that keeps it from folding."""

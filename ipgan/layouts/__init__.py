@@ -1,0 +1,1 @@
+"""What can be made from a photo."""

@@ -1,0 +1,133 @@
+"""Paints a portrait in a style, warps the paint, and lays it on a backdrop."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import torch
+from PIL import Image, ImageColor, ImageOps
+from torch import Tensor
+from torch.nn import functional as F
+
+from ..errors import IpganError
+from ..geometry.lattice import spread
+from ..geometry.spline import sample
+from ..images import Photo, reference_image, to_image, to_tensor
+from ..portrait import Portrait, cut
+from ..settings import Settings, quote
+from . import shaping
+
+_SURROUNDINGS = 1.75
+"""The plain photo is cut this much wider than the crop, as a shrunken body uncovers more of it."""
+_LARGEST_CUT, _LARGEST_KEPT = 3072, 1100
+_BAND_PIXELS = 512 * 512
+"""Large pictures are finished a band of rows at a time, which bounds the memory."""
+
+
+def style_code(portrait: Portrait, settings: Settings) -> Tensor:
+    """The code [1, D] of the style in `settings`."""
+    model, style = portrait.model, settings.style
+    if style is None:
+        style = model.styles[0] if model.styles else 0
+    if isinstance(style, str) and style not in model.styles:
+        choices = ", ".join([*model.styles, "a whole-number seed or a reference picture"])
+        raise IpganError(f"{quote(style)} is not a style; use {choices}.")
+    if isinstance(style, str | int):
+        return model.style_code(style)
+
+    def encode() -> Tensor:
+        square = ImageOps.fit(reference_image(style), (model.frame.size,) * 2)
+        return model.encode_style(to_tensor(square).to(model.device))
+
+    # Files and arrays can change between calls; bytes and opened photos cannot.
+    return (
+        portrait.memo.get("reference", style, encode)
+        if isinstance(style, Photo | bytes)
+        else encode()
+    )
+
+
+def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image:
+    """The finished picture, where `grid` is a lattice of the crop coordinates that it shows."""
+    size = max(settings.size, portrait.model.frame.size)
+    strength, backdrop = settings.strength, settings.backdrop
+    code = style_code(portrait, settings)
+
+    def to_pixels() -> Tensor:
+        nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
+        return spread(nodes, size, size)[None].to(code.device)
+
+    bare = strength == 0 and backdrop in ("style", "original")
+    styled = None if bare else StyledLayers(portrait, code, size)
+    # Prints are too large to be worth remembering.
+    small = size == portrait.model.frame.size
+    dense = portrait.memo.get("places", grid.numpy().tobytes(), to_pixels) if small else to_pixels()
+    source = _plain(portrait, size) if strength < 1 or backdrop == "original" else None
+
+    def band(rows: slice) -> Tensor:
+        places = dense[:, :2, rows].permute(0, 2, 3, 1)
+        if source is not None:
+            photo = F.grid_sample(source, places / _SURROUNDINGS, "bilinear", "reflection", False)
+        if styled is None:
+            return photo
+        figure, opacity, ground = styled.paint(places, dense[:, 2:, rows], rows.start)
+        if source is not None:
+            figure = photo.lerp(figure, strength)
+            if ground is not None:
+                ground = photo if backdrop == "original" else photo.lerp(ground, strength)
+        if backdrop == "transparent":
+            # Clear pixels carry no colour, so that none of the room hides under them.
+            return torch.cat([figure * (opacity > 1 / 510), opacity * 2 - 1], 1)
+        if backdrop.startswith("#"):
+            ground = figure.new_tensor(ImageColor.getrgb(backdrop)).view(1, 3, 1, 1) / 127.5 - 1
+        return figure if ground is None else torch.lerp(ground, figure, opacity)
+
+    image = Image.new("RGBA" if backdrop == "transparent" else "RGB", (size, size))
+    for top in range(0, size, step := _BAND_PIXELS // size):
+        image.paste(to_image(band(slice(top, top + step))[0]), (0, top))
+    if size == settings.size:
+        return image
+    return image.resize((settings.size, settings.size), Image.Resampling.HAMMING)
+
+
+class StyledLayers:
+    """A portrait's layers in one style, ready for a picture of `size` pixels."""
+
+    def __init__(self, portrait: Portrait, code: Tensor, size: int) -> None:
+        self._portrait, self._code, self._size = portrait, code, size
+        self._style: Hashable = tuple(code[0].tolist())
+        layers = portrait.memo.get(
+            "layers", self._style, lambda: portrait.model.decode(portrait.content, code)
+        )
+        if size > 1.5 * layers.shape[-1]:
+            # Bilinear sampling alone would show the pixel grid along every line.
+            layers = F.interpolate(layers, scale_factor=2, mode="bicubic")
+        self._layers = layers
+
+    def paint(
+        self, places: Tensor, inside: Tensor, top: int = 0
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        """The figure's colour and opacity, and the style's backdrop, on the rows from `top`.
+
+        They show the crop coordinates `places` [1, H, W, 2]. The figure ends where `inside`
+        [1, 1, H, W] falls to zero.
+        """
+        model, size, rows = self._portrait.model, self._size, range(top, top + places.shape[1])
+        finish, ground = self._portrait.memo.get(
+            "medium", (self._style, size, rows), lambda: model.medium(self._code, size, rows)
+        )
+        # grid_sample shares its work between cores by batch only, so each row is an item. That also
+        # leaves the rows outermost in memory, and each core then finishes the rows that it sampled.
+        warped = sample(self._layers.expand(len(rows), -1, -1, -1), places.transpose(0, 1))
+        return *finish(warped.transpose(0, 2), inside), ground
+
+
+def _plain(portrait: Portrait, size: int) -> Tensor:
+    """The photo around the crop, finely enough for a picture of `size` pixels."""
+    wide = portrait.alignment.widened(_SURROUNDINGS)
+    side = round(min(size * _SURROUNDINGS * 1.2, max(2 * wide.span, 512), _LARGEST_CUT))
+
+    def work() -> Tensor:
+        return cut(portrait.photo, wide, side).to(portrait.model.device)
+
+    return portrait.memo.get("plain", side, work) if side <= _LARGEST_KEPT else work()

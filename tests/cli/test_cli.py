@@ -1,0 +1,137 @@
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from ipgan import bundled
+from ipgan.cli import main
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def ipgan(tmp_path, monkeypatch, capsys):
+    """Runs a command in a folder that holds me.jpg; returns its exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(bundled.EXAMPLES[0], "me.jpg")
+
+    def run(line):
+        try:
+            code = main(shlex.split(line))
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "ipgan", *map(str, arguments)]
+    log = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr
+    return {line.split("|")[-1].strip() for line in log.splitlines()}
+
+
+def test_help_imports_nothing_slow():
+    modules = imported_by("draw", "--help")
+    assert "argparse" in modules
+    assert not modules & {"torch", "numpy", "gradio"}
+
+
+def test_drawing_imports_neither_gradio_nor_extras(tmp_path):
+    modules = imported_by("draw", bundled.EXAMPLES[0], "-o", tmp_path)
+    assert (tmp_path / "astronaut.png").exists()
+    assert not modules & {"gradio", "matplotlib", "torchvision", "huggingface_hub"}
+
+
+def test_flags_draw_what_the_library_draws(ipgan, artist):
+    flags = (
+        "--alpha 1.5 --noise 0.3 --noise-seed -4 --style 7 --strength 0.8 --size 200 --nose -0.5"
+    )
+    assert ipgan(f"draw me.jpg -o a.png {flags} --edit 3 0.02 -0.01 --device cpu") == (
+        0,
+        "a.png\n",
+        "",
+    )
+    settings = dict(alpha=1.5, noise=0.3, noise_seed=-4, style=7, strength=0.8, size=200, nose=-0.5)  # noqa: C408
+    wanted = artist.draw("me.jpg", edits=[(3, 0.02, -0.01)], **settings).image
+    assert Image.open("a.png").tobytes() == wanted.tobytes()
+
+
+def test_saved_settings_redraw_and_flags_win(ipgan, group):
+    group.save("us.png")
+    assert ipgan("draw us.png -o a.png --face 1 --style me.jpg --save-settings s.json")[0] == 0
+    assert ipgan("draw us.png -o b.png --settings s.json")[0] == 0
+    assert ipgan("draw us.png -o c.png --settings s.json --size 64")[0] == 0
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+    assert Image.open("c.png").size == (64, 64)
+
+
+def test_a_folder_is_drawn_past_its_bad_file(ipgan):
+    Path("bad.jpg").write_text("oops")
+    code, out, err = ipgan("draw . --format webp")
+    assert (code, Path(out.strip())) == (1, Path("caricatures/me.webp"))
+    assert "bad.jpg: The file is not" in err and "1 of 2" in err
+
+
+def test_a_file_is_replaced_only_when_asked(ipgan):
+    Path("a.jpg").write_text("old")
+    assert "--overwrite" in ipgan("draw me.jpg -o a.jpg")[2]
+    assert Path("a.jpg").read_text() == "old"
+    assert ipgan("draw me.jpg -o a.jpg --overwrite --dpi 300")[0] == 0
+    assert Image.open("a.jpg").info["dpi"] == (300, 300)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("draw me.jpg --alpha 4", "from 0 to 3, not 4."),
+        ("draw me.jpg --alpha nan", "from 0 to 3"),
+        ("draw me.jpg --size big", "--size"),
+        ("draw me.jpg --style crayon", "not a style"),
+        ("draw me.jpg --style gone.png", "gone.png"),
+        ("draw me.jpg --face 3", "no face 3"),
+        ("draw me.jpg --device abacus", "abacus"),
+        ("draw me.jpg --weights me.jpg", "not safetensors"),
+        ("draw me.jpg --settings me.jpg", "not JSON"),
+        ("draw gone.jpg", "no such file"),
+        ("draw me.jpg -o me.jpg --overwrite", "never overwritten"),
+        ("draw me.jpg --save-settings me.jpg --overwrite", "never overwritten"),
+        ("draw me.jpg -o a.png --save-settings a.png --overwrite", "both"),
+        ("draw me.jpg -o me.jpg/a.png", "cannot be written"),
+        ("draw me.jpg -o a.tif", "png or jpeg or webp"),
+        ("draw me.jpg -o a.png --format webp", "webp"),
+        ("draw me.jpg -o a.png --face all", "give -o a folder"),
+        ("draw me.jpg -o a.jpg --layout sticker", "transparent"),
+        ("", "COMMAND"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(ipgan, line, cause):
+    code, out, err = ipgan(line)
+    assert code in (1, 2) and not out
+    assert cause in err and err.count("\n") == 1
+    assert [path.read_bytes() for path in Path().iterdir()] == [bundled.EXAMPLES[0].read_bytes()]
+
+
+def test_faces_and_styles_are_listed(ipgan, artist):
+    (face,) = json.loads(ipgan("faces me.jpg --json")[1])
+    left, top, right, bottom = face["box"]
+    assert left < 224 < right and top < 127 < bottom
+    assert len(ipgan("faces me.jpg")[1].splitlines()) == 2
+    assert tuple(ipgan("styles")[1].split()) == artist.styles
+
+
+def test_the_examples_in_the_docs_run(ipgan, group):
+    block = (ROOT / "docs/cli.md").read_text("utf-8").split("```sh\n")[1].split("```")[0]
+    Path("team").mkdir()
+    for name in ("painting.jpg", "team/hopper.jpg"):
+        shutil.copy(bundled.EXAMPLES[1], name)
+    group.save("party.jpg")
+    for line in block.splitlines():
+        code, out, err = ipgan(line.removeprefix("ipgan "))
+        assert (code, err) == (0, "")
+        assert all(Image.open(path).width >= 256 for path in out.splitlines()) and out

@@ -1,0 +1,103 @@
+"""Each stage, run through the commands on a tiny labelled folder that the shipped reader labels."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from ipgan import Caricaturist, bundled
+from ipgan.images import to_image, to_tensor
+from ipgan.nets.checkpoints import load_model
+from train.cli import main
+from train.studio.objective import STAGES
+from train.studio.targets.landmarks import FROM_MESH, five
+
+
+@pytest.fixture(scope="module")
+def data(artist, tmp_path_factory):
+    root = tmp_path_factory.mktemp("labelled")
+    for folder in ("photos/set", "labels/mattes/set", "paintings"):
+        (root / folder).mkdir(parents=True)
+    rng, names, meshes, fives = np.random.default_rng(0), [], [], []
+    for index in range(12):
+        portrait = artist.prepare(bundled.EXAMPLES[index % 2])
+        photo, name = portrait.thumbnail(512), f"set/{index}"
+        with torch.no_grad():
+            found = artist.model.read(to_tensor(photo))
+        flat = (found["landmarks"][0].numpy() + 1) * 256 + rng.normal(0, 1, (68, 2))
+        mesh = np.zeros((468, 3))
+        mesh[FROM_MESH] = np.column_stack([flat, (flat[:, 0] - 256) ** 2 / 100])
+        matte = found["maps"][0, :1].tanh().expand(3, -1, -1).clone()
+        matte[:, :30, :30] = -1
+        photo.save(root / "photos" / f"{name}.webp")
+        to_image(matte).save(root / "labels" / "mattes" / f"{name}.png")
+        names.append(name)
+        meshes.append(mesh)
+        if index < 2:
+            drawing = artist.draw(portrait, style="pencil", alpha=0)
+            drawing.image.save(root / "paintings" / f"{index}.webp")
+            fives.append(five(torch.from_numpy(flat)).numpy())
+    np.savez(root / "labels" / "set.npz", names=names, mesh=meshes)
+    np.savez(root / "labels" / "paintings.npz", names=["0", "1"], five=fives)
+    before = np.concatenate([meshes] * 3)
+    after = before + rng.normal(0, 2, before.shape)
+    np.savez(root / "labels" / "artist-warps.npz", mesh=before, warped_mesh=after)
+    out = str(root / "data")
+    assert main(["prepare", "--preset", "studio", "--labelled", str(root), "--out", out]) == 0
+    assert main(["targets", out, "--count", "2"]) == 0
+    return out
+
+
+@pytest.fixture
+def fit(data, train_command, tmp_path):
+    def run(*options, steps=2, batch=8, code=0):
+        words = "--data", data, "--out", tmp_path / "run", "--steps", steps, "--batch-size", batch
+        printed = train_command(
+            "fit",
+            "--cpu",
+            "--preset",
+            "studio",
+            *words,
+            "--log-every",
+            10,
+            "--set",
+            *options,
+            code=code,
+        )
+        return printed if code else tmp_path / "run"
+
+    return run
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_trains_its_own_networks_and_no_others(fit, stage):
+    trained, shipped = load_model(fit(f"stage={stage}") / "weights.safetensors"), load_model()
+    changed = {
+        name.partition(".")[0]
+        for name, tensor in trained.state_dict().items()
+        if not torch.allclose(tensor, shipped.state_dict()[name], atol=1e-6, rtol=1e-3)
+    }
+    assert changed == set(STAGES[stage].parts)
+
+
+@pytest.mark.parametrize(
+    ("stage", "total"), [("shape", "controller/total"), ("paint", "painter/total")]
+)
+def test_a_fresh_stage_learns(fit, stage, total):
+    run = fit(f"stage={stage}", "fresh=true", steps=40, batch=4)
+    log = [json.loads(line)[total] for line in (run / "log.jsonl").read_text().splitlines()]
+    assert log[-1] < 0.7 * log[0]
+
+
+def test_a_folder_of_drawings_becomes_a_named_style(fit):
+    artist = Caricaturist.load(
+        fit("stage=adversarial", "style=mine") / "weights.safetensors", "cpu"
+    )
+    assert artist.styles[-1] == "mine"
+    pixels = np.asarray(artist.draw(bundled.EXAMPLES[0], style="mine").image, float)
+    assert np.ptp(pixels[200:350, 200:300], axis=2).mean() < 25  # grey, like the pencil drawings
+
+
+def test_an_unknown_stage_is_refused(fit):
+    assert "stage must be one of read, shape" in fit("stage=polish", code=1)

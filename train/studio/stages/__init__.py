@@ -1,0 +1,1 @@
+"""The stages of the studio's recipe. One run does one of them."""

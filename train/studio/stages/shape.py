@@ -1,0 +1,93 @@
+"""The `shape` stage: teaches the warp controller to exaggerate. It needs no pictures."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+from torch.optim import Optimizer
+
+from ipgan.errors import IpganError
+from ipgan.nets.studio.controller import NOISE, outline
+from ipgan.settings import FEATURES
+
+from ...objective import Batch, Terms
+from ..store import Sampler
+from ..targets import landmarks as L
+from ..targets.shape import TRAITS, Exaggerator
+from .base import Stage, adam
+
+_LANDMARK_ERROR = 0.002
+
+
+class ShapeStage(Stage):
+    parts = ("controller",)
+
+    @cached_property
+    def faces(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The training faces turned to the front, their poses, and their outlines."""
+        store, rows = self.store, self.store.training
+        points = store.points[rows]
+        mattes = torch.cat(
+            [store.read("small", part)[:, 3:4, 28:-28:2, 28:-28:2] for part in rows.split(64)]
+        )
+        reach = outline(points[..., :2], mattes * 8 - 4)
+        points, reach = torch.cat([points, L.mirrored(points)]), torch.cat([reach, reach.flip(1)])
+        return L.frontal(points, store.average), L.rigid_fit(points, store.average)[0], reach
+
+    @cached_property
+    def exaggerate(self) -> Exaggerator:
+        store = self.store
+        if len(store.warps) <= len(TRAITS):
+            raise IpganError("The shape stage needs the artists' warps; prepare with --labelled.")
+        return Exaggerator(store.points[store.training], store.average, store.warps)
+
+    def begin(self) -> None:
+        controller = self.model.controller
+        controller.average.copy_(self.store.average[:, :2])
+        faces = self.batch(Sampler(torch.Generator().manual_seed(0)), 4096)["landmarks"]
+        _, spread, modes = torch.linalg.svd(controller.normalised(faces)[0] / 64, False)
+        count = controller.whitening.shape[1]
+        controller.whitening.copy_(modes[:count].T / (spread[:count] + 0.01))
+
+    def optimizers(self) -> dict[str, Optimizer]:
+        return {"controller": adam([self.model.controller], 2e-3)}
+
+    def batch(self, rng: Sampler, count: int) -> Batch:
+        """New faces, each a blend of two real ones, in the pose of a third."""
+        fronts, poses, outlines = self.faces
+        first, second, third = rng.below(len(fronts), 3, count)
+        angle = rng.uniform(-0.7, 0.7, count, 1, 1)
+        average = self.store.average
+        faces = average + angle.cos() * (fronts[first] - average)
+        faces = faces + angle.sin() * (fronts[second] - average)
+        roll = 0.06 * rng.normal(count, 1, 1) * torch.tensor([[0.0, 1, 0], [-1, 0, 0], [0, 0, 0]])
+        scale = (0.07 * rng.normal(count, 1, 1)).exp()
+        faces = faces @ poses[third] @ (torch.eye(3) + roll) * scale
+        reach = outlines[third] * scale[:, 0] + 0.02 * rng.normal(count, outlines.shape[1])
+        noise = rng.normal(count, NOISE).clamp(-2, 2) * rng.uniform(-0.3, 1.2, count, 1).clamp(0, 1)
+        features = rng.uniform(-1.2, 1.2, count, len(FEATURES)).clamp(-1, 1)
+        features = features * rng.chance(0.3, count, len(FEATURES))
+        points, displacements = self.exaggerate(faces, reach, noise, features)
+        return {
+            "landmarks": faces[..., :2] + _LANDMARK_ERROR * rng.normal(count, 68, 2),
+            "reach": reach,
+            "noise": noise,
+            "features": features,
+            "points": points,
+            "displacements": displacements,
+        }
+
+    def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
+        inputs = (batch[name] for name in ("landmarks", "reach", "noise", "features"))
+        points, moves = self.model.controller(*inputs)
+        error = moves - batch["displacements"]
+        # What shows as a kink is the difference between neighbours' errors.
+        near = (-torch.cdist(batch["points"], batch["points"]) / 0.06).softmax(2)
+        return {
+            "points": 20 * F.l1_loss(points, batch["points"]),
+            "displacements": 100 * error.abs().mean(),
+            "kinks": 300 * (error - near @ error).abs().mean(),
+        }
