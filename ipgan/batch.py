@@ -9,29 +9,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
-from . import export, sheets
-from .animation import animate
 from .errors import IpganError
 from .images import SUFFIXES, PhotoSource, open_photo
 from .io.decoding import is_image
 from .io.files import AnyPath, reason, write_bytes
+from .layouts import LAYOUTS
+from .layouts.makers import Job
 from .layouts.output import Output
 from .limits import MAX_BATCH
-from .settings import Settings, quote
+from .settings import Settings, check_style
 
 if TYPE_CHECKING:
     from .caricaturist import Caricaturist
     from .faces import Face
-    from .portrait import Portrait
-
-_SHEETS = {
-    "compare": sheets.compare,
-    "strip": sheets.alpha_strip,
-    "variations": sheets.variations,
-    "styles": sheets.styles,
-}
 
 
 @dataclass(frozen=True)
@@ -48,20 +38,12 @@ def render(
 ) -> Iterator[bytes]:
     """The content of each file that one photo gives: one, or one a face for `face="all"`."""
     photo = open_photo(source)
-    if output.layout == "scene":
-        from .scene import draw_scene  # Loads torch, which checking the inputs does not need.
-
-        yield export.encode(draw_scene(artist, photo, settings), output.format, output.dpi)
-        return
-    faces: Sequence[int | Face]
-    faces = [output.face] if isinstance(output.face, int) else artist.find_faces(photo)
-    for face in faces or [0]:  # With no face, asking for the first raises the usual error.
-        portrait = artist.prepare(photo, face)
-        if output.layout == "animation":
-            yield animate(artist, portrait, settings, output.format)
-        else:
-            picture = _picture(artist, portrait, settings, output.layout)
-            yield export.encode(picture, output.format, output.dpi)
+    faces: Sequence[int | Face] = [output.face if isinstance(output.face, int) else 0]
+    if output.each_face:  # With no face, asking for the first raises the usual error.
+        faces = artist.find_faces(photo) or faces
+    for face in faces:
+        job = Job(artist, photo, face, settings, output.format, output.dpi)
+        yield LAYOUTS[output.layout].make(job)
 
 
 def list_photos(paths: Iterable[AnyPath]) -> list[Path]:
@@ -96,10 +78,7 @@ def draw_batch(
     _check_count(len(photos))
     settings, output = settings or Settings(), output or Output()
     style = settings.style
-    if isinstance(style, str) and style not in artist.styles:  # Said once, not for every photo.
-        raise IpganError(
-            f"{quote(style)} is not a style; use {', '.join([*artist.styles, 'a seed'])}."
-        )
+    check_style(style, artist.styles)  # Said once, not for every photo.
     names = _Names(Path(folder), [*photos, style] if isinstance(style, Path) else photos, overwrite)
     if not isinstance(style, str | int | None):
         settings = settings.updated({"style": open_photo(style)})
@@ -107,8 +86,8 @@ def draw_batch(
         files: list[Path] = []
         try:
             for index, data in enumerate(render(artist, source, settings, output)):
-                numbered = output.face == "all" and output.layout != "scene"
-                path = names.take(source.stem, f"-face{index}" if numbered else "", output.suffix)
+                tag = f"-face{index}" if output.each_face else ""
+                path = names.take(source.stem, tag, output.suffix)
                 files.append(write_bytes(path, data, overwrite))
         except IpganError as error:
             yield Outcome(source, tuple(files), str(error))
@@ -148,17 +127,6 @@ def _identity(path: Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
-
-
-def _picture(
-    artist: Caricaturist, portrait: Portrait, settings: Settings, layout: str
-) -> Image.Image:
-    if layout in _SHEETS:
-        return _SHEETS[layout](artist, portrait, settings)
-    if layout == "sticker":
-        return export.sticker(artist.draw(portrait, settings, backdrop="transparent"))
-    result = artist.draw(portrait, settings)
-    return result.overlay() if layout == "overlay" else result.image
 
 
 def _is_photo(path: Path) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,8 @@ FEATURES = ("eyes", "nose", "mouth", "jaw", "forehead")
 BACKDROPS = ("style", "original", "transparent")
 MAX_EDITS = 256
 MAX_EDIT_LENGTH = 2.0
+SEED_PATTERN = r"[-+]?[0-9]{1,400}"
+"""A seed as text. It reads the same in Python and in JavaScript."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,13 @@ def quote(value: object) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
+def check_style(style: object, names: Sequence[str]) -> None:
+    """Refuse a name that is not among a model's `names`. Seeds and pictures pass."""
+    if isinstance(style, str) and style not in names:
+        choices = ", ".join([*names, "a whole-number seed or a reference picture"])
+        raise IpganError(f"{quote(style)} is not a style; use {choices}.")
+
+
 def check_face(face: object) -> int | str:
     text = str(face).strip().lower().removesuffix(".0")
     if text.isdecimal() and len(text) < 10:
@@ -135,7 +144,7 @@ def _seed(name: str, value: object) -> int:
 def _style(value: object) -> object:
     if isinstance(value, str):
         text = value.strip().lower()
-        return int(text) if re.fullmatch(r"[-+]?[0-9]{1,400}", text) else text
+        return int(text) if re.fullmatch(SEED_PATTERN, text) else text
     return _seed("A style seed", value) if isinstance(value, Real) else value
 
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from .portrait import Portrait
 
 ALPHAS = (0.0, 0.5, 1.0, 1.5, 2.0)
-_VARIATION_NOISE = 0.6
+VARIATIONS = 8
+VARIATION_NOISE = 0.6
+"""The noise of the variations, when the setting is 0."""
 
 
 def compare(artist: Caricaturist, portrait: Portrait, settings: Settings) -> Image.Image:
@@ -33,9 +35,9 @@ def alpha_strip(
 
 
 def variations(artist: Caricaturist, portrait: Portrait, settings: Settings) -> Image.Image:
-    """Eight noise seeds from `settings.noise_seed` up, at a noise of 0.6 if it is 0."""
-    noisy = settings.updated({"noise": settings.noise or _VARIATION_NOISE})
-    seeds = range(noisy.noise_seed, noisy.noise_seed + 8)
+    """`VARIATIONS` noise seeds, from `settings.noise_seed` up."""
+    noisy = settings.updated({"noise": settings.noise or VARIATION_NOISE})
+    seeds = range(noisy.noise_seed, noisy.noise_seed + VARIATIONS)
     return tile([artist.draw(portrait, noisy, noise_seed=seed).image for seed in seeds], 4)
 
 

@@ -6,7 +6,8 @@ from PIL import Image
 
 from ipgan import IpganError, Settings, batch, bundled
 from ipgan.batch import draw_batch, list_photos, render
-from ipgan.layouts.output import LAYOUTS, Output
+from ipgan.layouts import LAYOUTS
+from ipgan.layouts.output import Output
 
 SMALL = Settings(size=64)
 

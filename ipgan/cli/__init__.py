@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from ..errors import IpganError
 from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS
-from ..layouts.output import LAYOUTS
+from ..layouts import LAYOUTS
 from ..settings import BACKDROPS, RANGES, Settings
 
 
@@ -76,7 +76,7 @@ def _add_output(parser: argparse.ArgumentParser) -> None:
         "--layout",
         default="portrait",
         metavar="NAME",
-        help="; ".join(f"{name}: {what}" for name, what in LAYOUTS.items())
+        help="; ".join(f"{name}: {layout.help}" for name, layout in LAYOUTS.items())
         + " (default: portrait)",
     )
     add(

@@ -44,7 +44,7 @@ def draw(arguments: Namespace) -> int:
         _check_target(arguments.save_settings, inputs, arguments.overwrite)
 
     if one_file:
-        if len(photos) > 1 or (output.face == "all" and output.layout != "scene"):
+        if len(photos) > 1 or output.each_face:
             raise IpganError(f"Several pictures cannot share the file {out}; give -o a folder.")
         check_format(out.suffix, (output.format,))
         _check_target(out, inputs, arguments.overwrite)

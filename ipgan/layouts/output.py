@@ -5,20 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import IpganError
-from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS, check_format
+from ..io.formats import DPI, check_format
 from ..settings import check_face, quote
-
-LAYOUTS = {
-    "portrait": "the caricature",
-    "sticker": "the figure cut out, with a white border",
-    "animation": "a loop from the photo to the caricature and back",
-    "overlay": "the control points, their arrows and the deformed grid",
-    "compare": "the photo beside the caricature",
-    "strip": "the face at five values of alpha",
-    "variations": "the face under eight noise seeds",
-    "styles": "the face in every named style",
-    "scene": "the whole photo, with every head exaggerated in place",
-}
+from . import LAYOUTS
 
 
 @dataclass(frozen=True)
@@ -30,13 +19,13 @@ class Output:
     face: int | str = 0
     """A face's number, counting from 0 for the largest, or "all" for one file each."""
     format: str = ""
-    """One of `FORMATS`, or of `ANIMATION_FORMATS`; the first unless given."""
+    """One of the layout's formats; the first unless given."""
     dpi: int | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.layout, str) or self.layout not in LAYOUTS:
             raise IpganError(f"layout must be {', '.join(LAYOUTS)}, not {quote(self.layout)}.")
-        allowed = ANIMATION_FORMATS if self.layout == "animation" else FORMATS
+        allowed = LAYOUTS[self.layout].formats
         object.__setattr__(self, "format", check_format(self.format or allowed[0], allowed))
         object.__setattr__(self, "face", check_face(self.face))
         if self.dpi is not None:
@@ -45,3 +34,8 @@ class Output:
     @property
     def suffix(self) -> str:
         return ".jpg" if self.format == "jpeg" else f".{self.format}"
+
+    @property
+    def each_face(self) -> bool:
+        """Whether a photo gives a file for every face in it."""
+        return self.face == "all" and LAYOUTS[self.layout].per_face

@@ -9,12 +9,11 @@ from PIL import Image, ImageColor, ImageOps
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..errors import IpganError
 from ..geometry.lattice import spread
 from ..geometry.spline import sample
 from ..images import Photo, reference_image, to_image, to_tensor
 from ..portrait import Portrait, cut
-from ..settings import Settings, quote
+from ..settings import Settings, check_style
 from . import shaping
 
 _SURROUNDINGS = 1.75
@@ -29,9 +28,7 @@ def style_code(portrait: Portrait, settings: Settings) -> Tensor:
     model, style = portrait.model, settings.style
     if style is None:
         style = model.styles[0] if model.styles else 0
-    if isinstance(style, str) and style not in model.styles:
-        choices = ", ".join([*model.styles, "a whole-number seed or a reference picture"])
-        raise IpganError(f"{quote(style)} is not a style; use {choices}.")
+    check_style(style, model.styles)
     if isinstance(style, str | int):
         return model.style_code(style)
 

@@ -1,0 +1,80 @@
+"""Makes each layout's file. `ipgan --help` reads the table, so slow imports wait for a call."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .. import sheets
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+    from ..caricaturist import Caricaturist
+    from ..faces import Face
+    from ..images import Photo
+    from ..portrait import Portrait
+    from ..settings import Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that one file is made from."""
+
+    artist: Caricaturist
+    photo: Photo
+    face: int | Face
+    settings: Settings
+    format: str
+    dpi: int | None
+
+    def prepare(self) -> Portrait:
+        return self.artist.prepare(self.photo, self.face)
+
+    def encode(self, picture: Image.Image) -> bytes:
+        from ..export import encode
+
+        return encode(picture, self.format, self.dpi)
+
+
+def portrait(job: Job) -> bytes:
+    return job.encode(job.artist.draw(job.prepare(), job.settings).image)
+
+
+def sticker(job: Job) -> bytes:
+    from .. import export
+
+    cut_out = job.artist.draw(job.prepare(), job.settings, backdrop="transparent")
+    return job.encode(export.sticker(cut_out))
+
+
+def animation(job: Job) -> bytes:
+    from ..animation import animate
+
+    return animate(job.artist, job.prepare(), job.settings, job.format)
+
+
+def overlay(job: Job) -> bytes:
+    return job.encode(job.artist.draw(job.prepare(), job.settings).overlay())
+
+
+def compare(job: Job) -> bytes:
+    return job.encode(sheets.compare(job.artist, job.prepare(), job.settings))
+
+
+def strip(job: Job) -> bytes:
+    return job.encode(sheets.alpha_strip(job.artist, job.prepare(), job.settings))
+
+
+def variations(job: Job) -> bytes:
+    return job.encode(sheets.variations(job.artist, job.prepare(), job.settings))
+
+
+def styles(job: Job) -> bytes:
+    return job.encode(sheets.styles(job.artist, job.prepare(), job.settings))
+
+
+def scene(job: Job) -> bytes:
+    from ..scene import draw_scene
+
+    return job.encode(draw_scene(job.artist, job.photo, job.settings))
