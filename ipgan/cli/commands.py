@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
+import re
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -12,31 +13,35 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ..batch import draw_batch, list_photos, render
+from ..batch import Listing, Outcome, draw_batch, find_photos, render
 from ..errors import IpganError
 from ..export.saved_settings import dump_settings, load_settings
-from ..images import SUFFIXES, open_photo
+from ..images import open_photo
 from ..io.files import write_bytes
 from ..io.formats import check_format
+from ..layouts import LAYOUTS
 from ..layouts.output import Output
 from ..settings import Settings
 
 if TYPE_CHECKING:
     from ..caricaturist import Caricaturist
 
+_FILE_ENDING = re.compile(r"\.(?=\d*[a-z])[a-z\d]{1,5}$", re.IGNORECASE)
+"""Dates and versions, as in `2024.05`, are no ending."""
+
 
 def draw(arguments: Namespace) -> int:
     settings, face = _settings(arguments)
-    photos = list_photos(arguments.photos)
     out = Path(arguments.out)
-    one_file = (
-        out.suffix.lower() in SUFFIXES
-        and not arguments.out.endswith(("/", os.sep))
-        and not os.path.isdir(out)
-    )
-    output = Output(
-        arguments.layout, face, arguments.format or (out.suffix if one_file else ""), arguments.dpi
-    )
+    one_file = None if os.path.isdir(out) else _FILE_ENDING.search(arguments.out)
+    output = Output(arguments.layout, face, arguments.format or "", arguments.dpi)
+    if one_file:
+        output = _with_ending(output, one_file[0], arguments)
+    listing = find_photos(arguments.photos, out)
+    for path, why in listing.skipped.items():
+        _note(f"{path} is skipped: {why}.")
+    if not (photos := listing.photos):
+        raise IpganError("There are no photos to draw.")
     inputs = [*photos, Path(arguments.style or "")]
     if arguments.save_settings:
         if arguments.save_settings == out:
@@ -46,14 +51,13 @@ def draw(arguments: Namespace) -> int:
     if one_file:
         if len(photos) > 1 or output.each_face:
             raise IpganError(f"Several pictures cannot share the file {out}; give -o a folder.")
-        check_format(out.suffix, (output.format,))
         _check_target(out, inputs, arguments.overwrite)
         photo = open_photo(photos[0])
         (data,) = render(_artist(arguments), photo, settings, output)
         _say(write_bytes(out, data, arguments.overwrite))
         failures = 0
     else:
-        failures = _draw_into(out, photos, settings, output, arguments)
+        failures = _draw_into(out, listing, settings, output, arguments)
     if arguments.save_settings and failures < len(photos):
         text = dump_settings(settings, output.face)
         write_bytes(arguments.save_settings, text.encode(), arguments.overwrite)
@@ -107,23 +111,41 @@ def _settings(arguments: Namespace) -> tuple[Settings, int | str]:
     return settings.updated(given), face if arguments.face is None else arguments.face
 
 
+def _with_ending(output: Output, ending: str, arguments: Namespace) -> Output:
+    """`output` in the format that a file's ending stands for, which `--format` must agree with."""
+    allowed = (output.format,) if arguments.format else LAYOUTS[output.layout].formats
+    try:
+        return dataclasses.replace(output, format=check_format(ending, allowed))
+    except IpganError as error:
+        raise IpganError(f"{error} For a folder, write -o {arguments.out}/") from None
+
+
 def _draw_into(
-    folder: Path, photos: list[Path], settings: Settings, output: Output, arguments: Namespace
+    folder: Path, listing: Listing, settings: Settings, output: Output, arguments: Namespace
 ) -> int:
     """Returns how many photos failed."""
     if os.path.isfile(folder):
         raise IpganError(f"{folder} is a file; give -o a folder or a picture's name.")
-    outcomes = draw_batch(_artist(arguments), photos, folder, settings, output, arguments.overwrite)
+    artist, photos = _artist(arguments), listing.photos
+    outcomes = draw_batch(
+        artist, photos, folder, settings, output, arguments.overwrite, names=listing.names
+    )
     failures = 0
     for outcome in tqdm(outcomes, total=len(photos), unit="photo", leave=False, disable=None):
-        for path in outcome.files:
-            _say(path)
-        if outcome.error:
-            failures += 1
-            tqdm.write(f"ipgan: {outcome.source}: {outcome.error}", sys.stderr)
+        _report(outcome)
+        failures += outcome.error is not None
     if failures and len(photos) > 1:
-        print(f"ipgan: {failures} of {len(photos)} photos failed.", file=sys.stderr)
+        _note(f"{failures} of {len(photos)} photos failed.")
     return failures
+
+
+def _report(outcome: Outcome) -> None:
+    for face, path in enumerate(outcome.files):
+        _say(path)
+        if path.stem not in (outcome.source.stem, f"{outcome.source.stem}-face{face}"):
+            _note(f"{outcome.source} is drawn under another name: {path}")
+    if outcome.error:
+        _note(f"{outcome.source}: {outcome.error}")
 
 
 def _check_target(path: Path, inputs: list[Path], overwrite: bool) -> None:
@@ -139,3 +161,7 @@ def _say(path: Path) -> None:
     """Print a path even where the terminal's encoding lacks some of its letters."""
     encoding = sys.stdout.encoding or "utf-8"
     tqdm.write(str(path).encode(encoding, "backslashreplace").decode(encoding), sys.stdout)
+
+
+def _note(text: str) -> None:
+    tqdm.write(f"ipgan: {text}", sys.stderr)

@@ -29,6 +29,8 @@ from .colour import to_srgb
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
+HEAD_BYTES = 64
+"""This much of a file tells its format."""
 _STRIP_PIXELS = 4_000_000
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -43,7 +45,7 @@ _TURNS = {
 
 def open_file(data: bytes) -> ImageFile.ImageFile:
     """Read the header alone. The content decides the format; a file's name never does."""
-    reader = _reader(data[:64])
+    reader = _reader(data[:HEAD_BYTES])
     if reader is None:
         raise IpganError("The file is not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF image.")
     with explained(reader.format):
@@ -60,7 +62,7 @@ def open_file(data: bytes) -> ImageFile.ImageFile:
 
 
 def is_image(head: bytes) -> bool:
-    """Whether a file that starts with these 64 bytes is in a format that can be read."""
+    """Whether a file that starts with these `HEAD_BYTES` is in a format that can be read."""
     return _reader(head) is not None
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import IpganError
+from ..errors import IpganError, WriteError
 
 AnyPath = str | os.PathLike[str]
 
@@ -36,20 +37,29 @@ def write_bytes(path: AnyPath, data: bytes, overwrite: bool = False) -> Path:
     path = Path(path)
     partial = path.parent / f".{secrets.token_hex(8)}.part"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(partial, "xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if not overwrite:
-            _claim(path)
-        partial.replace(path)
-    except (OSError, ValueError) as error:
-        raise IpganError(f"{path} cannot be written: {reason(error)}.") from None
+        with writing(path):
+            with suppress(FileExistsError):  # Opening says better that a file is in the way.
+                path.parent.mkdir(parents=True)
+            with open(partial, "xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if not overwrite:
+                _claim(path)
+            partial.replace(path)
     finally:
         with suppress(OSError, ValueError):
             partial.unlink()
     return path
+
+
+@contextmanager
+def writing(path: AnyPath) -> Iterator[None]:
+    """Turn the operating system's failures into a `WriteError` about `path`."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise WriteError(Path(path), reason(error)) from None
 
 
 def reason(error: Exception) -> str:
@@ -58,9 +68,18 @@ def reason(error: Exception) -> str:
     return text[:1].lower() + text[1:]
 
 
+def identity(path: AnyPath) -> tuple[int, int] | None:
+    """The same for every name of one file, and None where there is no file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
 def _claim(path: Path) -> None:
     """Take a name that must be free, so that of two racing writers only one gets it."""
     try:
         path.touch(exist_ok=False)
     except FileExistsError:
-        raise IpganError(f"{path} already exists; choose another name or overwrite it.") from None
+        raise WriteError(path, "it already exists; choose another name or overwrite it") from None

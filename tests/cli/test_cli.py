@@ -78,6 +78,24 @@ def test_a_folder_is_drawn_past_its_bad_file(ipgan):
     assert "bad.jpg: The file is not" in err and "1 of 2" in err
 
 
+def test_subfolders_are_kept_and_all_else_is_named(ipgan):
+    Path("team/new").mkdir(parents=True)
+    for name in ("anna.jpg", "anna.png"):
+        shutil.copy("me.jpg", Path("team/new", name))
+    Path("team/notes.txt").write_text("oops")
+    for _ in range(2):  # The second run must not draw the first one's pictures.
+        code, out, err = ipgan("draw team -o team/drawn --size 64 --overwrite")
+        assert (code, out.split()) == (0, ["team/drawn/new/anna-2.png", "team/drawn/new/anna.png"])
+        assert "team/notes.txt is skipped" in err
+        assert "anna.jpg is drawn under another name: team/drawn/new/anna-2.png" in err
+    assert "team/drawn is skipped" in err and err.count("\n") == 3
+
+
+@pytest.mark.parametrize("out", ["2024.05", "x.pdf/", "St. Ives"])
+def test_a_folder_may_have_a_dot_in_its_name(ipgan, out):
+    assert ipgan(f"draw me.jpg -o '{out}' --size 64") == (0, f"{Path(out, 'me.png')}\n", "")
+
+
 def test_a_file_is_replaced_only_when_asked(ipgan):
     Path("a.jpg").write_text("old")
     assert "--overwrite" in ipgan("draw me.jpg -o a.jpg")[2]
@@ -102,8 +120,11 @@ def test_a_file_is_replaced_only_when_asked(ipgan):
         ("draw me.jpg -o me.jpg --overwrite", "never overwritten"),
         ("draw me.jpg --save-settings me.jpg --overwrite", "never overwritten"),
         ("draw me.jpg -o a.png --save-settings a.png --overwrite", "both"),
-        ("draw me.jpg -o me.jpg/a.png", "cannot be written"),
+        ("draw me.jpg -o me.jpg/a.png", "cannot be written: not a directory"),
         ("draw me.jpg -o a.tif", "png or jpeg or webp"),
+        ("draw me.jpg -o x.pdf", "For a folder, write -o x.pdf/"),
+        ("draw me.jpg -o x.SVG --format png", "'.SVG'"),
+        ("draw me.jpg -o x.mp4 --layout animation", "gif or webp"),
         ("draw me.jpg -o a.png --format webp", "webp"),
         ("draw me.jpg -o a.png --face all", "give -o a folder"),
         ("draw me.jpg -o a.jpg --layout sticker", "transparent"),
