@@ -8,9 +8,19 @@ from ..errors import IpganError
 from ..settings import quote
 from .face import Face, Finder
 from .fan import FanFinder
+from .framing import is_whole, subject
 from .mtcnn import MtcnnFinder
 
-__all__ = ["FINDERS", "Face", "FanFinder", "Finder", "MtcnnFinder", "make_finder"]
+__all__ = [
+    "FINDERS",
+    "Face",
+    "FanFinder",
+    "Finder",
+    "MtcnnFinder",
+    "is_whole",
+    "make_finder",
+    "subject",
+]
 
 FINDERS = ("mtcnn", "fan")
 
