@@ -42,15 +42,17 @@ class Photo:
         image = decoding.open_file(source) if isinstance(source, bytes) else source
         decoding.check_size(*image.size)
         self._finest = self._first = 1 if image.width * image.height <= WORKING_PIXELS else 2
+        data, size = source if isinstance(source, bytes) else None, image.size
         with decoding.explained(image.format):
-            if isinstance(source, bytes) and image.format == "JPEG":
-                self._jpeg = source
-                self._first = max(self._finest, min(8, _level(_FIRST_SIDE / max(image.size))))
+            if data and image.format == "JPEG":
+                self._first = max(self._finest, min(8, _level(_FIRST_SIDE / max(size))))
+                image, self._jpeg = decoding.load_jpeg(data, self._first)
             else:
                 image.load()  # TIFF turns itself as it loads, and PNG may keep its EXIF last.
+                size = image.size
             self._orientation = decoding.orientation(image)
-            self._size = image.size[::-1] if self._orientation > 4 else image.size
-            flat = self._flatten(image, self._first)
+            self._size = size[::-1] if self._orientation > 4 else size
+            flat = self._flatten(image, self._first, data)
         del image  # Frees the codec's copy before turning makes another.
         self._levels[self._first] = decoding.upright(flat, self._orientation)
 
@@ -84,14 +86,12 @@ class Photo:
         if self._jpeg is None or level > self._first:
             return self.scaled(2 / level).reduce(2)
         with decoding.explained("JPEG"):
-            flat = self._flatten(decoding.open_file(self._jpeg), level)
+            flat = self._flatten(decoding.load_jpeg(self._jpeg, level)[0], level, self._jpeg)
         return decoding.upright(flat, self._orientation)
 
-    def _flatten(self, image: Image.Image, level: int) -> Image.Image:
-        longest = max(image.size)
-        if self._jpeg is not None:
-            image.draft(None, (max(1, image.width // level), max(1, image.height // level)))
-        return decoding.flatten(image, max(1, level // round(longest / max(image.size))))
+    def _flatten(self, image: Image.Image, level: int, data: bytes | None) -> Image.Image:
+        shrunk = round(max(self._size) / max(image.size))  # By the JPEG decoder.
+        return decoding.flatten(image, max(1, level // shrunk), data)
 
 
 PhotoSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Photo

@@ -1,20 +1,40 @@
-"""Any Pillow mode and colour profile to plain 8-bit sRGB."""
+"""Any Pillow mode and declared colours to plain 8-bit sRGB."""
 
 from __future__ import annotations
 
 import functools
 import io
+from collections.abc import Callable
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import ExifTags, Image, ImageCms
+
+from .colour_spaces import ColourSpace
+
+Conversion = Callable[[Image.Image], Image.Image]
 
 _SRGB = ImageCms.createProfile("sRGB")
+_WHITE_IS_ZERO = 0
+_SAMPLE = (128, 128)
 
 
-def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """Apply the ICC `profile` and lay transparent parts on white. May return `image` itself."""
-    if image.mode.startswith(("I", "F")):
-        image = _eight_bit(image)
+def srgb_converter(photo: Image.Image, colours: ColourSpace | bytes | None) -> Conversion:
+    """What takes `photo`, or a part of it, from `colours` to sRGB. It may return its argument."""
+    black, white = _grey_range(photo)
+
+    def shallow(part: Image.Image) -> Image.Image:
+        return _eight_bit(part, black, white) if part.mode.startswith(("I", "F")) else part
+
+    recolour: Conversion | None = None
+    if isinstance(colours, ColourSpace):
+        recolour = colours.converter(shallow(photo.resize(_SAMPLE, Image.Resampling.NEAREST)))
+    elif colours:
+        recolour = functools.partial(_apply_profile, colours)
+    return lambda part: to_srgb(shallow(part), recolour)
+
+
+def to_srgb(image: Image.Image, recolour: Conversion | None) -> Image.Image:
+    """Apply `recolour` and lay transparent parts on white. May return `image` itself."""
     opacity = None
     if image.has_transparency_data:
         grey = image.mode in ("1", "L", "LA", "La")
@@ -23,23 +43,36 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         image = image.convert("L" if grey else "RGB")
     elif image.mode not in ("L", "RGB", "CMYK"):
         image = image.convert("RGB")
-    if profile and (transform := _transform(profile, image.mode)):
-        image = transform.apply(image)
-    elif image.mode != "RGB":
+    if recolour:
+        image = recolour(image)
+    if image.mode != "RGB":
         image = image.convert("RGB")
     if opacity is None:
         return image
     return Image.composite(image, Image.new("RGB", image.size, "white"), opacity)
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Scale 16-bit or floating-point grey, which Pillow's own conversion would clip to white."""
+def _grey_range(image: Image.Image) -> tuple[float, float]:
+    """The values of black and white in deep grey, which Pillow leaves as a TIFF stores them."""
+    tags = getattr(image, "tag_v2", {})
+    bits = 12 if tags.get(ExifTags.Base.BitsPerSample) == (12,) else 16
+    most = 1 if image.mode == "F" else 2**bits - 1
+    inverted = tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
+    return (most, 0) if inverted else (0, most)
+
+
+def _eight_bit(image: Image.Image, black: float, white: float) -> Image.Image:
+    """Scale deep or floating-point grey, which Pillow's own conversion would clip to white."""
     values = np.asarray(image)
-    white = 1.0 if image.mode == "F" else 65535.0
-    unit = np.clip(np.nan_to_num(values.astype(np.float32)), 0, white) / white
+    unit = np.clip((np.nan_to_num(values.astype(np.float32)) - black) / (white - black), 0, 1)
     if "transparency" in image.info:
         unit[values == image.info["transparency"]] = 1
     return Image.fromarray((unit * 255 + 0.5).astype(np.uint8))
+
+
+def _apply_profile(profile: bytes, image: Image.Image) -> Image.Image:
+    transform = _transform(profile, image.mode)
+    return transform.apply(image) if transform else image
 
 
 @functools.lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from PIL import (
     AvifImagePlugin,
@@ -23,7 +23,9 @@ from pillow_heif import HeifImageFile
 
 from ..errors import IpganError
 from ..limits import MAX_PIXELS, MAX_SIDE, WORKING_PIXELS
-from .colour import to_srgb
+from .colour import srgb_converter
+from .colour_tags import declared_colours
+from .jpeg_ending import mended
 
 # Pillow's own bound would refuse a 200-megapixel photo.
 if Image.MAX_IMAGE_PIXELS is not None:
@@ -82,20 +84,34 @@ def orientation(image: Image.Image) -> int:
     return int(value) if value in _TURNS else 1
 
 
-def flatten(image: Image.Image, shrink: int) -> Image.Image:
-    """A new sRGB image, `shrink` times smaller, with no metadata.
+def flatten(image: Image.Image, shrink: int, data: bytes | None) -> Image.Image:
+    """A new sRGB image, `shrink` times smaller, with no metadata. `data` is its file, if any.
 
     It is converted in strips, so that a huge photo is never copied whole.
     """
     width, height = image.size
     flat = Image.new("RGB", (-(-width // shrink), -(-height // shrink)), None)
     rows = shrink * max(1, _STRIP_PIXELS // (width * shrink))
-    profile = image.info.get("icc_profile")
+    to_srgb = srgb_converter(image, declared_colours(image, data))
     for top in range(0, height, rows):
         strip = image.crop((0, top, width, min(top + rows, height))) if rows < height else image
-        strip = to_srgb(strip, profile if isinstance(profile, bytes) else None)
+        strip = to_srgb(strip)
         flat.paste(strip.reduce(shrink) if shrink > 1 else strip, (0, top // shrink))
     return flat
+
+
+def load_jpeg(data: bytes, shrink: int) -> tuple[Image.Image, bytes]:
+    """Decode at up to `shrink` times smaller. Also returns the file, with its ending mended."""
+
+    def load(data: bytes) -> tuple[Image.Image, bytes]:
+        image = open_file(data)
+        image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
+        image.load()
+        return image, data
+
+    with suppress(OSError):
+        return load(data)
+    return load(mended(data))
 
 
 def upright(image: Image.Image, exif_orientation: int) -> Image.Image:
