@@ -53,7 +53,7 @@ class Caricaturist:
         """Every face in `photo`, largest first."""
         photo = open_photo(photo)
         for found in self.finder.passes(photo):
-            if faces := [f for f in found if not self.model.rejects(self._crop(photo, f)[1])]:
+            if faces := [face for face in found if not self._rejected(photo, face)]:
                 return faces
         return []
 
@@ -67,7 +67,7 @@ class Caricaturist:
             raise IpganError(f"face must be a whole number from 0, not {quote(face)}.")
         for candidate in self.finder.largest(photo) if face == 0 else ():
             portrait = self._portrait(photo, candidate)
-            if portrait.content.get("face", 0) >= 0:
+            if not self.model.rejects(portrait.content):
                 return portrait
         faces = self.find_faces(photo)
         if not faces:
@@ -102,6 +102,9 @@ class Caricaturist:
     def _crop(self, photo: Photo, face: Face) -> tuple[Alignment, Tensor]:
         alignment = Alignment.fit(face.five, self.model.frame)
         return alignment, cut(photo, alignment, self.model.frame.size).to(self.model.device)
+
+    def _rejected(self, photo: Photo, face: Face) -> bool:
+        return self.model.rejects(self.model.read(self._crop(photo, face)[1]))
 
     def _portrait(self, photo: Photo, face: Face) -> Portrait:
         alignment, pixels = self._crop(photo, face)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from PIL import Image
 from torch import Tensor
@@ -16,6 +16,7 @@ from .images import Photo, to_image
 from .nets.base import Content, Model
 
 T = TypeVar("T")
+Inputs = TypeVarTuple("Inputs")
 
 
 class Memo:
@@ -49,6 +50,21 @@ class Portrait:
     def thumbnail(self, size: int = 128) -> Image.Image:
         """The aligned crop of the plain photo."""
         return crop(self.photo, self.alignment, size)
+
+    def cached(self, stage: Callable[[Portrait, *Inputs], T], *inputs: *Inputs) -> T:
+        """`stage(self, *inputs)`, which is worked out again only when the inputs change.
+
+        The inputs are the key, and all that a module's function has to go on, so no setting can
+        reach a result without renewing it. They must be immutable, or tensors.
+        """
+        name, key = f"{stage.__module__}.{stage.__qualname__}", tuple(map(_key, inputs))
+        return self.memo.get(name, key, lambda: stage(self, *inputs))
+
+
+def _key(value: object) -> Hashable:
+    if isinstance(value, Tensor):
+        return value.shape, value.detach().cpu().numpy().tobytes()
+    return value
 
 
 def cut(photo: Photo, alignment: Alignment, size: int) -> Tensor:

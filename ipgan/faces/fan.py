@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ..errors import IpganError
-from ..geometry.alignment import Alignment, Frame, Points
+from ..geometry.alignment import Alignment, Frame, Points, five_of
 from ..images import Photo
 from .face import Face
 from .mtcnn import MtcnnFinder
@@ -64,8 +64,7 @@ class FanFinder:
         return np.hstack([flat, points[:, 2:] * alignment.span / _FRAME.size])
 
     def _relabelled(self, photo: Photo, face: Face) -> Face:
-        points = self.landmarks(photo, face)[:, :2]
-        five = np.array([points[36:42].mean(0), points[42:48].mean(0), *points[[30, 48, 54]]])
+        five = five_of(self.landmarks(photo, face))
         if np.ptp(five, axis=0).max() < 0.1 * face.size:
             return face  # Points that collapse cannot align a crop.
         return dataclasses.replace(face, five=tuple(map(tuple, five.tolist())))

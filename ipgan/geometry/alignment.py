@@ -7,6 +7,7 @@ edge to edge. Both are (x, y), with y down.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,7 +20,15 @@ from ..images import to_image
 from .spline import sample
 
 Points = NDArray[np.float64]
+Landmarks = TypeVar("Landmarks", np.ndarray, Tensor)
 _FILL_CELLS, _STRIP = 64, 1024
+_FIVE = [[*range(36, 42)], [*range(42, 48)], [30] * 6, [48] * 6, [54] * 6]
+"""The landmarks that each of the five points is the mean of."""
+
+
+def five_of(landmarks: Landmarks) -> Landmarks:
+    """The eyes, nose tip and mouth corners [..., 5, 2] of the usual landmarks [..., 68, 2 or 3]."""
+    return landmarks[..., :2][..., _FIVE, :].mean(-2)
 
 
 @dataclass(frozen=True)

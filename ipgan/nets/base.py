@@ -13,13 +13,14 @@ from torch import Tensor, nn
 from ..geometry.alignment import Frame
 
 Content = dict[str, Tensor]
-"""What the encoder found in a batch of crops. The keys belong to the preset, but for two
-optional ones: "face" [B], a logit that the crop holds an upright face, and "matte" [B, 1, h, w],
-a logit that a pixel belongs to the person."""
+"""What the encoder found in a batch of crops. The keys belong to the preset."""
 
 Finish = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 """Turns warped layers [B, C, H, W] and `inside` [B, 1, H, W] (how far within the usable part of
 the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]."""
+
+_ROUNDED_SQUARE = 5
+"""The order of a norm whose unit ball is the crop, less its corners."""
 
 
 def seeded(seed: int, purpose: str) -> torch.Generator:
@@ -52,9 +53,13 @@ class Model(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def rejects(self, photos: Tensor) -> Tensor:
-        """Which crops [B] hold no upright face, whatever the face finder says."""
-        return torch.zeros(len(photos), dtype=torch.bool)
+    def read(self, photos: Tensor) -> Content:
+        """A quick first look at crops: as much as `rejects` needs."""
+        return {}
+
+    def rejects(self, content: Content) -> bool:
+        """Whether one crop, read or encoded, holds no upright face, whatever the finder says."""
+        return False
 
     @abstractmethod
     def encode(self, photos: Tensor) -> Content:
@@ -86,6 +91,20 @@ class Model(nn.Module, ABC):
         `settings.FEATURES` down or up; a preset whose points have no fixed meaning raises
         `IpganError` unless they are all zero.
         """
+
+    def extent(self, places: Tensor, in_photo: Tensor) -> Tensor:
+        """How far each of `places` [..., 2] lies within what can be drawn; negative outside it.
+
+        `in_photo` [...] is how far each lies within the photo. All are in crop units, on the CPU.
+        """
+        return 1 - places.norm(_ROUNDED_SQUARE, dim=-1)
+
+    def rim(self, content: Content, extent: Callable[[Tensor], Tensor]) -> Tensor:
+        """Places [N, 2] on the CPU that must stay in the picture, besides the points in `head`.
+
+        `extent` gives `Model.extent` of any places in this one crop.
+        """
+        return torch.zeros(0, 2)
 
     def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
         """The finish and the style's backdrop, for `rows` of a picture of `size` pixels.

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 import torch
 from PIL import Image, ImageColor, ImageOps
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..geometry.alignment import Alignment
 from ..geometry.lattice import spread
 from ..geometry.spline import sample
-from ..images import Photo, reference_image, to_image, to_tensor
+from ..images import Photo, PhotoSource, reference_image, to_image, to_tensor
+from ..nets.base import Finish
 from ..portrait import Portrait, cut
 from ..settings import Settings, check_style
 from . import shaping
@@ -31,17 +31,10 @@ def style_code(portrait: Portrait, settings: Settings) -> Tensor:
     check_style(style, model.styles)
     if isinstance(style, str | int):
         return model.style_code(style)
-
-    def encode() -> Tensor:
-        square = ImageOps.fit(reference_image(style), (model.frame.size,) * 2)
-        return model.encode_style(to_tensor(square).to(model.device))
-
     # Files and arrays can change between calls; bytes and opened photos cannot.
-    return (
-        portrait.memo.get("reference", style, encode)
-        if isinstance(style, Photo | bytes)
-        else encode()
-    )
+    if isinstance(style, Photo | bytes):
+        return portrait.cached(_reference_code, style)
+    return _reference_code(portrait, style)
 
 
 def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image:
@@ -49,16 +42,11 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
     size = max(settings.size, portrait.model.frame.size)
     strength, backdrop = settings.strength, settings.backdrop
     code = style_code(portrait, settings)
-
-    def to_pixels() -> Tensor:
-        nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
-        return spread(nodes, size, size)[None].to(code.device)
-
     bare = strength == 0 and backdrop in ("style", "original")
     styled = None if bare else StyledLayers(portrait, code, size)
     # Prints are too large to be worth remembering.
     small = size == portrait.model.frame.size
-    dense = portrait.memo.get("places", grid.numpy().tobytes(), to_pixels) if small else to_pixels()
+    dense = portrait.cached(_places, grid, size) if small else _places(portrait, grid, size)
     source = _plain(portrait, size) if strength < 1 or backdrop == "original" else None
 
     def band(rows: slice) -> Tensor:
@@ -92,10 +80,7 @@ class StyledLayers:
 
     def __init__(self, portrait: Portrait, code: Tensor, size: int) -> None:
         self._portrait, self._code, self._size = portrait, code, size
-        self._style: Hashable = tuple(code[0].tolist())
-        layers = portrait.memo.get(
-            "layers", self._style, lambda: portrait.model.decode(portrait.content, code)
-        )
+        layers = portrait.cached(_layers, code)
         if size > 1.5 * layers.shape[-1]:
             # Bilinear sampling alone would show the pixel grid along every line.
             layers = F.interpolate(layers, scale_factor=2, mode="bicubic")
@@ -109,22 +94,44 @@ class StyledLayers:
         They show the crop coordinates `places` [1, H, W, 2]. The figure ends where `inside`
         [1, 1, H, W] falls to zero.
         """
-        model, size, rows = self._portrait.model, self._size, range(top, top + places.shape[1])
-        finish, ground = self._portrait.memo.get(
-            "medium", (self._style, size, rows), lambda: model.medium(self._code, size, rows)
-        )
+        rows = range(top, top + places.shape[1])
+        finish, ground = self._portrait.cached(_medium, self._code, self._size, rows)
         # grid_sample shares its work between cores by batch only, so each row is an item. That also
         # leaves the rows outermost in memory, and each core then finishes the rows that it sampled.
         warped = sample(self._layers.expand(len(rows), -1, -1, -1), places.transpose(0, 1))
         return *finish(warped.transpose(0, 2), inside), ground
 
 
+def _reference_code(portrait: Portrait, picture: PhotoSource) -> Tensor:
+    model = portrait.model
+    square = ImageOps.fit(reference_image(picture), (model.frame.size,) * 2)
+    return model.encode_style(to_tensor(square).to(model.device))
+
+
+def _layers(portrait: Portrait, code: Tensor) -> Tensor:
+    return portrait.model.decode(portrait.content, code)
+
+
+def _medium(
+    portrait: Portrait, code: Tensor, size: int, rows: range
+) -> tuple[Finish, Tensor | None]:
+    return portrait.model.medium(code, size, rows)
+
+
+def _places(portrait: Portrait, grid: Tensor, size: int) -> Tensor:
+    """Each pixel's crop coordinates, and how far within the figure's bounds it lies."""
+    nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
+    return spread(nodes, size, size)[None].to(portrait.model.device)
+
+
 def _plain(portrait: Portrait, size: int) -> Tensor:
     """The photo around the crop, finely enough for a picture of `size` pixels."""
     wide = portrait.alignment.widened(_SURROUNDINGS)
     side = round(min(size * _SURROUNDINGS * 1.2, max(2 * wide.span, 512), _LARGEST_CUT))
+    if side > _LARGEST_KEPT:
+        return _cut(portrait, wide, side)
+    return portrait.cached(_cut, wide, side)
 
-    def work() -> Tensor:
-        return cut(portrait.photo, wide, side).to(portrait.model.device)
 
-    return portrait.memo.get("plain", side, work) if side <= _LARGEST_KEPT else work()
+def _cut(portrait: Portrait, alignment: Alignment, side: int) -> Tensor:
+    return cut(portrait.photo, alignment, side).to(portrait.model.device)

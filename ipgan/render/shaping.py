@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -10,14 +11,18 @@ from torch import Tensor
 from ..errors import IpganError
 from ..geometry import fold_guard
 from ..geometry.lattice import lattice
-from ..geometry.spline import pixel_grid, spline
+from ..geometry.spline import spline
 from ..portrait import Portrait
 from ..settings import Settings
 
 _HEADROOM = 0.9
+"""The most of the picture's side that the head fills."""
 _CLOSEST = 0.92
-_BEYOND_PHOTO = 0.08
-"""How far past the photo's edge the model is trusted to finish a head or shoulders."""
+"""The least of the crop's side that the picture shows."""
+_BELOW_CHIN = 0.17
+"""How much of the neck stays in the picture, in crop units."""
+_CENTRING = 0.7
+"""How much of the way to the head's middle the camera moves sideways."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +40,9 @@ class Shape:
 
 def controls(portrait: Portrait, settings: Settings) -> tuple[Tensor, Tensor, Tensor]:
     """The control points, α times their displacements, and the user's edits, each [K, 2]."""
-    model = portrait.model
-
-    def predict() -> tuple[Tensor, ...]:
-        features = torch.tensor([settings.features], device=model.device)
-        found = model.control(portrait.content, settings.noise, settings.noise_seed, features)
-        return tuple(tensor[0].float().cpu() for tensor in found)
-
-    key = settings.noise, settings.noise_seed, settings.features
-    points, displacements = portrait.memo.get("controls", key, predict)
+    points, displacements = portrait.cached(
+        _predicted, settings.noise, settings.noise_seed, settings.features
+    )
     edits = torch.zeros_like(points)
     for index, x, y in settings.edits:
         if index >= len(points):
@@ -55,33 +54,32 @@ def controls(portrait: Portrait, settings: Settings) -> tuple[Tensor, Tensor, Te
 
 
 def shape(portrait: Portrait, settings: Settings) -> Shape:
-    def work() -> Shape:
-        points, displacements, edits = controls(portrait, settings)
-        # The camera ignores edits, so that the picture holds still under a dragged point.
-        zoom, shift = _camera(portrait, points, displacements)
-        moves = displacements + edits
-        grid, landed = fold_guard.unfolded(
-            points, moves, lattice() / zoom + shift, settings.dragged
-        )
-        return Shape(points, moves, landed, zoom, shift, grid)
-
-    key = settings.alpha, settings.noise, settings.noise_seed, settings.features, settings.edits
-    return portrait.memo.get("shape", key, work)
+    return portrait.cached(_warp, *controls(portrait, settings), settings.dragged)
 
 
 def inside(portrait: Portrait, places: Tensor) -> Tensor:
-    """How far each of `places` [..., 2] lies within the bust that the photo and the crop hold."""
-    x, y = (places.abs() / 0.995).unbind(-1)
-    # A rounded bust below, and nearly the whole crop above, for hats and big hair.
-    power = torch.where(places[..., 1] > 0, 2.7, 5.0)
-    bust = 1 - (x**power + y**power) ** (1 / power)
-    photo = torch.from_numpy(portrait.alignment.inside(portrait.photo.size, places)).float()
-    # The model finishes a head that the photo cuts off, and most freely above the brows.
-    room = 0.52 + 0.8 * (-0.1 - places[..., 1]).clamp(0, 0.6)
-    skull = 0.55 * (1 - torch.hypot(places[..., 0] / room, (places[..., 1] + 0.26) / 0.8))
-    known = torch.logaddexp(40 * (photo + _BEYOND_PHOTO), 40 * skull)
-    # A smooth minimum rounds the corners.
-    return -torch.logaddexp(-40 * bust, -known) / 40
+    """How far each of `places` [..., 2] lies within what the model can draw of this photo."""
+    in_photo = torch.from_numpy(portrait.alignment.inside(portrait.photo.size, places)).float()
+    return portrait.model.extent(places, in_photo)
+
+
+def _predicted(
+    portrait: Portrait, noise: float, seed: int, features: tuple[float, ...]
+) -> tuple[Tensor, Tensor]:
+    model = portrait.model
+    amounts = torch.tensor([features], device=model.device)
+    points, displacements = model.control(portrait.content, noise, seed, amounts)
+    return points[0].float().cpu(), displacements[0].float().cpu()
+
+
+def _warp(
+    portrait: Portrait, points: Tensor, displacements: Tensor, edits: Tensor, held: tuple[int, ...]
+) -> Shape:
+    # The camera ignores edits, so that the picture holds still under a dragged point.
+    zoom, shift = _camera(portrait, points, displacements)
+    moves = displacements + edits
+    grid, landed = fold_guard.unfolded(points, moves, lattice() / zoom + shift, held)
+    return Shape(points, moves, landed, zoom, shift, grid)
 
 
 def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[float, Tensor]:
@@ -89,25 +87,20 @@ def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[
     if portrait.model.head is None:
         return 1.0, torch.zeros(2)
     moves = fold_guard.eased(points, displacements)
-    rim = portrait.memo.get("rim", None, lambda: _rim(portrait))
-    shares = portrait.memo.get(
-        "shares",
-        points.numpy().tobytes(),
-        lambda: spline(points[None], torch.eye(len(points))[None], rim[None], ridge=1e-4)[0],
-    )
+    rim = portrait.cached(_rim)
+    shares = portrait.cached(_shares, points, rim)
     head = torch.cat([(points + moves)[portrait.model.head], rim + shares @ moves])
-    low, high = head.amin(0), head.amax(0) + torch.tensor([0, 0.17])
+    low, high = head.amin(0), head.amax(0) + torch.tensor([0, _BELOW_CHIN])
     half = max(_CLOSEST, float((high - low).max()) / 2 / _HEADROOM)
     least, most = high - _HEADROOM * half, low + _HEADROOM * half
-    wanted = torch.stack([(low[0] + high[0]) / 2 * 0.7, torch.tensor(0.0)])
+    wanted = torch.stack([(low[0] + high[0]) / 2 * _CENTRING, torch.tensor(0.0)])
     return 1 / half, wanted.clamp(least, most)
 
 
 def _rim(portrait: Portrait) -> Tensor:
-    """The outermost places [N, 2] of hair or a hat, which may lie far beyond the control points."""
-    matte = portrait.content["matte"][0, 0, 2::4, 2::4].cpu()
-    places = pixel_grid(*matte.shape)[0]
-    places = places[(matte > 0) & (places[..., 1] < 0.25) & (inside(portrait, places) > 0)]
-    angles = torch.linspace(0, torch.pi, 9)
-    reach = places @ torch.stack([angles.cos(), -angles.sin()])
-    return places[reach.argmax(0)] if len(places) else places
+    return portrait.model.rim(portrait.content, partial(inside, portrait))
+
+
+def _shares(_portrait: Portrait, points: Tensor, places: Tensor) -> Tensor:
+    """How much of each control point's move each of `places` takes, [N, K]."""
+    return spline(points[None], torch.eye(len(points))[None], places[None], ridge=1e-4)[0]

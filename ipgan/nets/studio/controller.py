@@ -25,7 +25,13 @@ HAIRLINE, BODY = 3, 7
 HEAD = len(ON_FACE) + HAIRLINE + len(RAYS)
 POINTS = HEAD + BODY
 """The order of the points is face, hairline, outline, then neck and shoulders."""
-NOISE = 12
+NOISE, NOISE_LIMIT = 12, 2
+"""How many normal numbers vary a warp, and where each is clipped."""
+MODES = 64
+"""How many principal components of the landmarks the controller is given."""
+_BLOCKS, _RAY_STEPS = 3, 50
+_POINT_UNIT, _MOVE_UNIT = 0.2, 0.04
+"""The crop units in one unit of each head's output, on a face of the average size."""
 
 
 def on_face(landmarks: Tensor) -> Tensor:
@@ -42,7 +48,7 @@ def rays(landmarks: Tensor) -> tuple[Tensor, Tensor]:
 def outline(landmarks: Tensor, matte: Tensor) -> Tensor:
     """How far each ray runs within the person, [B, R], in crop units."""
     origin, directions = rays(landmarks)
-    steps = (torch.arange(50).to(landmarks) + 0.5) / 50
+    steps = (torch.arange(_RAY_STEPS).to(landmarks) + 0.5) / _RAY_STEPS
     grid = origin[:, None] + directions[:, None] * steps[:, None]
     within = sample(matte, grid)[:, 0].mul(2).sigmoid() * (grid.abs().amax(-1) < 1)
     return within.cummin(2).values.mean(2)
@@ -57,12 +63,12 @@ class Controller(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.register_buffer("average", torch.randn(LANDMARKS, 2) * 0.2)
-        self.register_buffer("whitening", torch.eye(2 * LANDMARKS, 64))
-        inputs = 64 + len(RAYS) + 2 + NOISE + len(FEATURES)
+        self.register_buffer("whitening", torch.eye(2 * LANDMARKS, MODES))
+        inputs = MODES + len(RAYS) + 2 + NOISE + len(FEATURES)
         self.stem = nn.Linear(inputs, width)
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
-            for _ in range(3)
+            for _ in range(_BLOCKS)
         )
         self.points = nn.Linear(width, 2 * (POINTS - len(ON_FACE)))
         self.moves = nn.Linear(width, 2 * POINTS)
@@ -88,5 +94,6 @@ class Controller(nn.Module):
             torch.view_as_complex(head(hidden).float().unflatten(1, (-1, 2))) * axis
             for head in (self.points, self.moves)
         )
-        points = torch.cat([on_face(landmarks), torch.view_as_real(centre + 0.2 * around)], 1)
-        return points, 0.04 * torch.view_as_real(moves)
+        off_face = torch.view_as_real(centre + _POINT_UNIT * around)
+        points = torch.cat([on_face(landmarks), off_face], 1)
+        return points, _MOVE_UNIT * torch.view_as_real(moves)

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from ...geometry.spline import pixel_grid, sample
 from .controller import rays
+from .reader import MATTE, channels
 
 _SPREAD = 1.75
 """The rings run this many radians to each side of straight up, which is to the ears."""
@@ -30,7 +31,7 @@ def finished(photo: Tensor, maps: Tensor, landmarks: Tensor, inside: Tensor) -> 
     """One `photo` [1, 3, S, S], with its crown filled in wherever `inside` is negative."""
     origin = rays(landmarks)[0][0, 0]
     cells = pixel_grid(inside.shape[2], inside.shape[3], inside.device)
-    crown = (sample(maps[:, :1], cells) > 0) & (cells[..., 1] < origin[1] - 0.15)
+    crown = (sample(maps[:, MATTE], cells) > 0) & (cells[..., 1] < origin[1] - 0.15)
     if not (crown & (inside < _BLURRED / 2)).any():
         return photo
 
@@ -62,7 +63,8 @@ def finished(photo: Tensor, maps: Tensor, landmarks: Tensor, inside: Tensor) -> 
 def _radii(maps: Tensor, origin: Tensor, directions: Tensor) -> tuple[Tensor, Tensor]:
     """How far the face and the head reach along each spoke."""
     steps = (torch.arange(64).to(maps) + 0.5) / 64
-    found = sample(maps[:, :2], (origin + steps[:, None, None] * directions)[None])
+    spokes = origin + steps[:, None, None] * directions
+    found = sample(maps[:, channels("matte", "face")], spokes[None])
     reach = found.mul(4).sigmoid().cummin(2).values.mean(2)
     head, face = F.avg_pool1d(reach, 15, 1, 7, count_include_pad=False)[0]
     return torch.minimum(face, head - _RIM - 0.02), head - _RIM

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -10,15 +11,21 @@ from torch.nn import functional as F
 
 from ...settings import FEATURES
 from ..base import Content, Finish, Model, seeded
-from .controller import HEAD, NOISE, Controller, outline
+from . import bust
+from .controller import HEAD, NOISE, NOISE_LIMIT, Controller, outline
 from .crown import finished
 from .matcher import Matcher
 from .matte import connected, silhouette
 from .medium import Medium
 from .painter import Painter, Sketcher, complexion
-from .reader import FRAME, SIZE, Reader
+from .reader import FACE, FRAME, MATTE, SIZE, Reader
 from .styles import DIALS, Dials, seed_code
 from .textures import textures_of
+
+_NOISE_SCALE = 0.8
+"""The spread of the controller's noise at a setting of 1."""
+_BRIGHTEST_ONE_IN = 200
+"""A crop's white is the level that one pixel in this many reaches."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +65,11 @@ class Studio(Model):
         photos = levelled(photos.contiguous())
         with _narrow():
             found = self.reader(F.interpolate(photos, SIZE, mode="bilinear", antialias=True))
-        matte, face, rest = found["maps"].tensor_split([1, 2], 1)
-        matte = torch.maximum(matte, torch.where(face > 0, 6 * face, -20))
-        maps = torch.cat([connected(matte, face), face, rest], 1)
+        maps = found["maps"]
+        face = maps[:, FACE]
+        # Whatever is face is person.
+        matte = torch.maximum(maps[:, MATTE], torch.where(face > 0, 6 * face, -20))
+        maps = torch.cat([connected(matte, face), maps[:, MATTE.stop :]], 1)
         return {
             "photo": photos,
             "maps": maps,
@@ -68,8 +77,8 @@ class Studio(Model):
             "face": found["face"],
         }
 
-    def rejects(self, photos: Tensor) -> Tensor:
-        return self.read(photos)["face"] < 0
+    def rejects(self, content: Content) -> bool:
+        return bool(content["face"] < 0)
 
     def encode(self, photos: Tensor) -> Content:
         return self._sketch(self.read(photos))
@@ -84,8 +93,8 @@ class Studio(Model):
         large, look = enlarged(maps), complexion(photos, maps)
         with _narrow():
             content = self.sketcher(photos, large, look)
-        content["matte"] = connected(content["matte"], large[:, 1:2])
-        reach = outline(found["landmarks"], maps[:, :1])
+        content["matte"] = connected(content["matte"], large[:, FACE])
+        reach = outline(found["landmarks"], maps[:, MATTE])
         return {**found, **content, "silhouette": silhouette(content["matte"]), "reach": reach}
 
     def decode(self, content: Content, codes: Tensor) -> Tensor:
@@ -107,11 +116,18 @@ class Studio(Model):
         self, content: Content, noise: float = 0.0, seed: int = 0, features: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         landmarks = content["landmarks"]
-        jolt = 0.8 * noise * torch.randn(NOISE, generator=seeded(seed, "warp")).clamp(-2, 2)
+        normal = torch.randn(NOISE, generator=seeded(seed, "warp")).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+        jolt = _NOISE_SCALE * noise * normal
         if features is None:
             features = landmarks.new_zeros(len(landmarks), len(FEATURES))
         jolt = jolt.to(landmarks).expand(len(landmarks), -1)
         return self.controller(landmarks, content["reach"], jolt, features)
+
+    def extent(self, places: Tensor, in_photo: Tensor) -> Tensor:
+        return bust.extent(places, in_photo)
+
+    def rim(self, content: Content, extent: Callable[[Tensor], Tensor]) -> Tensor:
+        return bust.rim(content["matte"], extent)
 
     def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
         medium = Medium(codes, textures_of(size, rows.start, rows.stop, codes.device))
@@ -131,6 +147,6 @@ def enlarged(maps: Tensor) -> Tensor:
 def levelled(photos: Tensor) -> Tensor:
     """Brighten crops with nothing light in them. Judging by the face would lighten dark skin."""
     sampled = photos[..., ::4, ::4].amax(1).flatten(1)
-    white = sampled.topk(sampled.shape[1] // 200).values[:, -1] / 2 + 0.5
+    white = sampled.topk(sampled.shape[1] // _BRIGHTEST_ONE_IN).values[:, -1] / 2 + 0.5
     gain = ((0.98 - 0.225 * white) / white.clamp_min(0.12)).clamp_min(1).view(-1, 1, 1, 1)
     return photos.mul(gain).add_(gain - 1).clamp_max_(1)

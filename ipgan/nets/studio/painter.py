@@ -11,20 +11,26 @@ from torch.nn import functional as F
 
 from ...geometry.spline import pixel_grid, sample
 from ..base import Content
-from .reader import doubled, halved
+from .reader import FACE, MAPS, MATTE, REGIONS, UV, doubled, halved
 from .styles import PAINT, Dials
 
 STROKES, BRUSH_SIZE = 4, 256
 _BAND = 64
 """The painter works on this many rows at a time, which stay in the CPU's cache."""
 _BRUSH_COLOUR = (0.105, 0.095, 0.065)
+_CHEEK_U, _CHEEK_V = 0.17, 0.105
+_USUAL_CONTRAST = 0.058
+"""A face's mean departure from its local log brightness."""
+_SHARP_REGIONS = [MAPS.index(name) for name in ("eyes", "lips", "mouth")]
+"""The sketcher is also given these with a hard edge."""
+_PACKED_FIELDS = 3 * 4
 
 
 def cheek_mean(images: Tensor, maps: Tensor) -> Tensor:
     """The mean of `images` over the cheeks, [B, C, 1, 1]: the person's own skin."""
-    u, v = maps[:, 6:7], maps[:, 7:8]
-    weights = torch.exp(-(((u.abs() - 0.17) / 0.08) ** 2) - ((v - 0.105) / 0.05) ** 2)
-    weights = weights * (3 * maps[:, 1:2]).sigmoid() + 1e-8
+    u, v = maps[:, UV].split(1, 1)
+    weights = torch.exp(-(((u.abs() - _CHEEK_U) / 0.08) ** 2) - ((v - _CHEEK_V) / 0.05) ** 2)
+    weights = weights * (3 * maps[:, FACE]).sigmoid() + 1e-8
     small = F.adaptive_avg_pool2d(images, maps.shape[-1])
     return (small * weights).sum((2, 3), keepdim=True) / weights.sum((2, 3), keepdim=True)
 
@@ -35,9 +41,9 @@ def complexion(photos: Tensor, maps: Tensor) -> Tensor:
     skin = cheek_mean(small, maps)
     logs = _logs(small, skin)
     relief = (logs - F.avg_pool2d(logs, 7, 1, 3)).abs().clamp_max(0.11)
-    within = maps[:, 1:2].clamp(0, 1) + 1e-6
+    within = maps[:, FACE].clamp(0, 1) + 1e-6
     contrast = (relief * within).sum((2, 3), keepdim=True) / within.sum((2, 3), keepdim=True)
-    return torch.cat([skin, (0.058 / (contrast + 1e-3)).pow(1.2).clamp(0.9, 2.2)], 1)
+    return torch.cat([skin, (_USUAL_CONTRAST / (contrast + 1e-3)).pow(1.2).clamp(0.9, 2.2)], 1)
 
 
 def _logs(photos: Tensor, skin: Tensor) -> Tensor:
@@ -86,7 +92,7 @@ class Sketcher(nn.Module):
         around = doubled(F.avg_pool2d(relative, 3, 1, 1, count_include_pad=False))
         base = halved(photos)
         atlas = self.atlas.expand(len(maps), -1, -1, -1)
-        matte = maps[:, :1].clamp(-6, 6)
+        matte = maps[:, MATTE].clamp(-6, 6)
         parts = [
             F.pixel_unshuffle((logs - around).mul_(6 * gain), 2),
             F.pixel_unshuffle(photos[:, 1:2], 2),
@@ -96,9 +102,9 @@ class Sketcher(nn.Module):
             _grain(relative),
             torch.cat([skin, gain - 1.2], 1).expand(-1, -1, *base.shape[2:]),
             matte / 4,
-            maps[:, 1:6].clamp(-1, 1),
-            (6 * maps[:, [2, 4, 5]]).tanh(),
-            sample(atlas, (maps[:, 6:] * 1.4).permute(0, 2, 3, 1)) * 4,
+            maps[:, REGIONS].clamp(-1, 1),
+            (6 * maps[:, _SHARP_REGIONS]).tanh(),
+            sample(atlas, (maps[:, UV] * 1.4).permute(0, 2, 3, 1)) * 4,
         ]
         fine = self.stem(torch.cat(parts, 1).contiguous(memory_format=torch.channels_last))
         coarse = self.down(fine)
@@ -129,7 +135,7 @@ class Painter(nn.Module):
         )
         self.layers = nn.ModuleList(nn.Conv2d(width, width, 1) for _ in range(2))
         # Lightness, lines and shade for each of four pixels, and one hue for them all.
-        self.out = nn.Conv2d(width, 3 * 4 + 2, 3, padding=1)
+        self.out = nn.Conv2d(width, _PACKED_FIELDS + 2, 3, padding=1)
         self.out.weight.data *= 0.2
 
     def forward(self, content: Content, codes: Tensor) -> tuple[Tensor, Tensor]:
@@ -148,10 +154,10 @@ class Painter(nn.Module):
                 hidden = layer(hidden).add_(band)
             bands.append(self.out(hidden.mul_(1 + gains[4]))[:, :, above : above + _BAND])
         packed = torch.cat(bands, 2).float()
-        fields = packed[:, :12].unflatten(1, (3, 2, 2)).permute(0, 1, 4, 2, 5, 3)
+        fields = packed[:, :_PACKED_FIELDS].unflatten(1, (3, 2, 2)).permute(0, 1, 4, 2, 5, 3)
         fields = fields.flatten(4).flatten(2, 3)
         fields[:, 1] *= 3
-        red, blue = (packed[:, 12:].contiguous() * content["coloured"]).split(1, 1)
+        red, blue = (packed[:, _PACKED_FIELDS:].contiguous() * content["coloured"]).split(1, 1)
         tinted = torch.cat([red, -red - blue, blue], 1).add_(content["base"])
         plain = torch.lerp(tinted, tinted.new_tensor(0.8), Dials(codes)["mono"])
         return doubled(plain).add_(fields[:, :1]), fields[:, 1:]

@@ -18,6 +18,21 @@ and clipped to ±1. (u, v) is the matching place on an average frontal face, in 
 REACH = 1 / 16
 
 
+def channels(first: str, last: str | None = None) -> slice:
+    """Where one of `MAPS`, or a run of them, lies in the reader's output."""
+    return slice(MAPS.index(first), MAPS.index(last or first) + 1)
+
+
+MATTE, FACE = channels("matte"), channels("face")
+REGIONS, UV = channels("face", "mouth"), channels("u", "v")
+REGION_COUNT = len(MAPS[REGIONS])
+
+_DEEP, _MIDDLE, _FINE = 96, 40, 16
+"""The decoder's widths at 1/8, 1/4 and 1/2 of the size."""
+_MATTE_GAIN, _UV_GAIN = 3, 0.2
+"""Factors on the last layers, so that each works at about unit size."""
+
+
 class _Residual(nn.Module):
     """ResNet's basic block, with the parameter names of the published weights."""
 
@@ -80,18 +95,22 @@ class Reader(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.trunk = Trunk()
-        self.narrow = _unit(256, 96, 1)
-        self.place = nn.Parameter(torch.zeros(1, 96, SIZE // 16, SIZE // 16))
-        self.context = nn.Sequential(_unit(96, 96, dilation=2), _unit(96, 96, dilation=3))
-        self.skips = nn.ModuleList([_unit(128, 96, 1), _unit(64, 40, 1), nn.Conv2d(64, 16, 1)])
-        self.mix8 = _unit(96, 96)
-        self.to4 = nn.Conv2d(96, 40, 1)
-        self.mix4 = _unit(40, 40)
-        self.to2 = nn.Conv2d(40, 16, 1)
-        self.fine = nn.Sequential(nn.ReLU(), nn.Conv2d(16, 6, 3, padding=1))
-        self.coarse = nn.Conv2d(96, 2, 1)
-        self.heat = nn.Conv2d(96, LANDMARKS, 1)
-        self.face = nn.Sequential(nn.Linear(96, 64), nn.ReLU(), nn.Linear(64, 1))
+        self.narrow = _unit(256, _DEEP, 1)
+        self.place = nn.Parameter(torch.zeros(1, _DEEP, SIZE // 16, SIZE // 16))
+        self.context = nn.Sequential(
+            _unit(_DEEP, _DEEP, dilation=2), _unit(_DEEP, _DEEP, dilation=3)
+        )
+        self.skips = nn.ModuleList(
+            [_unit(128, _DEEP, 1), _unit(64, _MIDDLE, 1), nn.Conv2d(64, _FINE, 1)]
+        )
+        self.mix8 = _unit(_DEEP, _DEEP)
+        self.to4 = nn.Conv2d(_DEEP, _MIDDLE, 1)
+        self.mix4 = _unit(_MIDDLE, _MIDDLE)
+        self.to2 = nn.Conv2d(_MIDDLE, _FINE, 1)
+        self.fine = nn.Sequential(nn.ReLU(), nn.Conv2d(_FINE, 1 + REGION_COUNT, 3, padding=1))
+        self.coarse = nn.Conv2d(_DEEP, 2, 1)
+        self.heat = nn.Conv2d(_DEEP, LANDMARKS, 1)
+        self.face = nn.Sequential(nn.Linear(_DEEP, 64), nn.ReLU(), nn.Linear(64, 1))
         for parameter in (*self.coarse.parameters(), *self.skips[2].parameters()):
             nn.init.zeros_(parameter)
 
@@ -104,13 +123,14 @@ class Reader(nn.Module):
         deep = deep + self.context(deep)
         eighth = self.mix8(doubled(deep) + self.skips[0](eighth))
         quarter = self.mix4(doubled(self.to4(eighth)) + self.skips[1](quarter))
-        regions = self.fine(doubled(self.to2(quarter)) + self.skips[2](half)).float()
+        fine = self.fine(doubled(self.to2(quarter)) + self.skips[2](half)).float()
         offsets = F.interpolate(self.coarse(eighth).float(), scale_factor=4, mode="bilinear")
         here = pixel_grid(SIZE // 2, SIZE // 2, images.device).permute(0, 3, 1, 2)
+        places = here + _UV_GAIN * offsets
         heat = self.heat(eighth).float().flatten(2).log_softmax(2)
         cells = pixel_grid(SIZE // 8, SIZE // 8, images.device).flatten(1, 2)
         return {
-            "maps": torch.cat([regions[:, :1] * 3, regions[:, 1:], here + 0.2 * offsets], 1),
+            "maps": torch.cat([fine[:, MATTE] * _MATTE_GAIN, fine[:, REGIONS], places], 1),
             "heat": heat,
             "landmarks": (heat.exp()[..., None] * cells[:, None]).sum(2),
             "face": self.face(deep[..., 4:-3, 4:-4].mean((2, 3)))[:, 0].float(),

@@ -15,11 +15,10 @@ from PIL import Image
 
 from ipgan import bundled
 from ipgan.faces import make_finder
-from ipgan.geometry.alignment import Alignment
+from ipgan.geometry.alignment import Alignment, five_of
 from ipgan.images import open_photo, to_image
 from ipgan.nets.studio.reader import FRAME
 from train.metrics.judge import DlibFace
-from train.studio.targets.landmarks import five
 
 
 def heatmaps(_network, crops):
@@ -63,7 +62,7 @@ def test_own_photos_are_labelled_and_trained_on(train_command, stand_in, tmp_pat
     ]
     points = torch.from_numpy(np.load(data / "shapes.npz")["points"])
     for face in points:
-        aligned = Alignment.fit(five(face), FRAME)
+        aligned = Alignment.fit(five_of(face), FRAME)
         assert (aligned.centre, aligned.axis) == pytest.approx((0, 1), abs=1e-4)
     assert (points[..., 2].argmin(1) == 30).all()
 
