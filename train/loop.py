@@ -17,7 +17,7 @@ from accelerate import Accelerator
 
 from ipgan.errors import IpganError
 from ipgan.nets.base import Model
-from ipgan.nets.checkpoints import load_model, save_model
+from ipgan.nets.checkpoints import save_model
 
 from .monitor import Monitor
 from .objective import Objective
@@ -49,11 +49,11 @@ class LoopOptions:
     workers: int = 0
 
 
-def fit(recipe: Recipe, out: Path, pace: LoopOptions) -> int:
+def fit(recipe: Recipe, out: Path, loop: LoopOptions) -> int:
     """Start or resume the run in `out`, and return the number of steps that it has done."""
-    deadline = time.monotonic() + pace.minutes * 60
-    run, steps = Run(out), recipe.options.steps
-    trainer = _trainer(recipe, fresh=not run.checkpoint.exists())
+    deadline = time.monotonic() + loop.minutes * 60
+    run, steps = Run(out, recipe.options.unrecorded), recipe.options.steps
+    trainer = _trainer(recipe, run if run.checkpoint.exists() else None)
     accelerator, settings = trainer.accelerator, _settings(recipe, trainer)
     with ExitStack() as stack:
         if accelerator.is_main_process:
@@ -68,7 +68,7 @@ def fit(recipe: Recipe, out: Path, pace: LoopOptions) -> int:
         if accelerator.is_main_process:
             monitor = stack.enter_context(closing(Monitor(out, done, steps)))
         interrupted = stack.enter_context(_interruption())
-        for batch in trainer.batches(done, pace.workers):
+        for batch in trainer.batches(done, loop.workers):
             values = trainer.step(batch, done)
             done += 1
             if interrupted.is_set() or time.monotonic() > deadline:
@@ -76,11 +76,11 @@ def fit(recipe: Recipe, out: Path, pace: LoopOptions) -> int:
             last = accelerator.check_trigger() or done == steps
             if monitor:
                 monitor.advance(values)
-                if last or done % pace.log_every == 0:
+                if last or done % loop.log_every == 0:
                     monitor.report(done)
-                saving = last or done % pace.checkpoint_every == 0
+                saving = last or done % loop.checkpoint_every == 0
                 model = _checkpoint(run, trainer, done) if saving else None
-                if last or done % pace.sample_every == 0:
+                if last or done % loop.sample_every == 0:
                     monitor.show(done, trainer.sheet(model or trainer.averaged()))
             if last:
                 break
@@ -95,9 +95,9 @@ def fit(recipe: Recipe, out: Path, pace: LoopOptions) -> int:
 
 def dry_run(recipe: Recipe, out: Path) -> str:
     """Check the folder, the data and one step, write nothing, and describe the run."""
-    trainer = _trainer(recipe, fresh=True)
+    trainer = _trainer(recipe)
     settings = _settings(recipe, trainer)
-    Run(out).check(settings)
+    Run(out, recipe.options.unrecorded).check(settings)
     values = trainer.step(next(iter(trainer.batches(0))), 0)
     trainer.sheet(trainer.average.current())
     sizes = {
@@ -110,14 +110,17 @@ def dry_run(recipe: Recipe, out: Path) -> str:
     )
 
 
-def _trainer(recipe: Recipe, fresh: bool) -> Trainer:
+def _trainer(recipe: Recipe, resumed: Run | None = None) -> Trainer:
     if not recipe.data.is_dir():
         raise IpganError(f"{recipe.data} is not a folder; make one with `prepare`.")
     accelerator = Accelerator()
     reseed(recipe.seed, "weights")
-    objective = recipe.objective(recipe.options, recipe.data)
-    if recipe.init and fresh:
-        objective.start_from(load_model(recipe.init))
+    if resumed:
+        # The initial or the shipped weights may have been replaced since the run began.
+        weights = str(resumed.weights) if resumed.weights.exists() else recipe.init
+        objective = recipe.objective.resuming(recipe.options, recipe.data, weights)
+    else:
+        objective = recipe.objective.starting(recipe.options, recipe.data, recipe.init)
     return Trainer(objective, accelerator, recipe.seed, recipe.precision == "bf16")
 
 

@@ -12,6 +12,7 @@ from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
 from ipgan.nets.base import Model
+from ipgan.nets.checkpoints import load_model
 
 from .options import Options
 
@@ -38,6 +39,26 @@ class Objective(nn.Module, ABC):
         super().__init__()
         self.options = options
         self.data = data
+
+    @classmethod
+    def starting(cls, options: Any, data: Path, weights: str | None) -> Objective:
+        """The objective of a new run, whose model takes over exported `weights` if given."""
+        objective = cls(options, data)
+        if weights:
+            initial, model = load_model(weights), objective.model
+            try:
+                model.load_state_dict(initial.state_dict())
+            except RuntimeError:
+                raise IpganError(
+                    f"The initial weights ({initial.preset}, {initial.config}) do not fit this "
+                    f"run's model ({model.preset}, {model.config})."
+                ) from None
+        return objective
+
+    @classmethod
+    def resuming(cls, options: Any, data: Path, weights: str | None) -> Objective:
+        """The objective that a checkpoint is loaded into. `weights` have its model's shape."""
+        return cls(options, data)
 
     @abstractmethod
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
@@ -72,13 +93,3 @@ class Objective(nn.Module, ABC):
     def fingerprint(self) -> str:
         """A digest of the data; a run refuses to resume once it has changed."""
         return ""
-
-    def start_from(self, model: Model) -> None:
-        """Take over exported weights, before the first step."""
-        try:
-            self.model.load_state_dict(model.state_dict())
-        except RuntimeError:
-            raise IpganError(
-                f"The initial weights ({model.preset}, {model.config}) do not fit this run's "
-                f"model ({self.model.preset}, {self.model.config})."
-            ) from None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from ipgan.errors import IpganError
 from ipgan.settings import quote
@@ -17,6 +17,9 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Options:
     """What every preset has. Subclasses add JSON values, tuples and nested frozen dataclasses."""
+
+    unrecorded: ClassVar[Mapping[str, Any]] = {}
+    """For each option that is newer than format 1, the value that older runs train with."""
 
     steps: int = 100_000
     batch_size: int = 8

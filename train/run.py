@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ LOCK = ".lock"
 @dataclass(frozen=True)
 class Run:
     folder: Path
+    unrecorded: Mapping[str, Any] = field(default_factory=dict)
+    """`Options.unrecorded` of the run's preset."""
 
     @property
     def settings(self) -> Path:
@@ -39,13 +41,17 @@ class Run:
     def weights(self) -> Path:
         return self.folder / "weights.safetensors"
 
+    def inherited(self) -> list[str]:
+        """`key=value` for the newer options that this run predates, so its command resumes it."""
+        if not self.settings.is_file():
+            return []
+        saved = self._saved()
+        return [f"{k}={v}" for k, v in self.unrecorded.items() if saved[f"options.{k}"] == v]
+
     def check(self, settings: Mapping[str, Any]) -> None:
         """Refuse a folder that holds anything but a run with these same `settings`."""
         if self.settings.is_file():
-            try:
-                saved = _flat(json.loads(self.settings.read_bytes()))
-            except (ValueError, AttributeError):
-                raise IpganError(f"{self.settings} is not a run's settings.") from None
+            saved = self._saved()
             wanted = _flat(json.loads(json.dumps(settings)))
             if changed := sorted(k for k in saved | wanted if saved.get(k) != wanted.get(k)):
                 detail = ", ".join(f"{k} is {saved.get(k)}, not {wanted.get(k)}" for k in changed)
@@ -109,6 +115,13 @@ class Run:
         if raw:
             model.load_state_dict(_under(self._tensors(), "modules/objective.model."))
         save_model(model, path, half=half)
+
+    def _saved(self) -> dict[str, Any]:
+        try:
+            recorded = _flat(json.loads(self.settings.read_bytes()))
+        except (ValueError, AttributeError):
+            raise IpganError(f"{self.settings} is not a run's settings.") from None
+        return _flat(self.unrecorded, "options.") | recorded
 
     def _tensors(self) -> dict[str, Tensor]:
         try:

@@ -7,6 +7,13 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ipgan.errors import IpganError
+
+if TYPE_CHECKING:
+    from ipgan.nets.studio import Studio
 
 PRESETS = ("studio", "ipgan", "warpgan")
 
@@ -18,3 +25,18 @@ def at_least(low: int) -> Callable[[str], int]:
         return int(text)
 
     return count
+
+
+def check_unused(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise IpganError(f"{path} exists; pass --overwrite to replace it.")
+
+
+def studio_weights(weights: str | None) -> Studio:
+    from ipgan.nets.checkpoints import load_model
+    from ipgan.nets.studio import Studio
+
+    model = load_model(weights)
+    if not isinstance(model, Studio):
+        raise IpganError(f"This needs studio weights, and {weights} holds {model.preset}.")
+    return model

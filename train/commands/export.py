@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ipgan.errors import IpganError
+from . import check_unused
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..run import Run
 
-    if args.out.exists() and not args.overwrite:
-        raise IpganError(f"{args.out} exists; pass --overwrite to replace it.")
+    check_unused(args.out, args.overwrite)
     Run(args.run).export(args.out, args.half, args.raw)
     print(args.out)

@@ -40,19 +40,21 @@ def run(args: argparse.Namespace) -> None:
     from ..loop import LoopOptions, Recipe, dry_run, fit
     from ..options import with_changes
     from ..presets import OBJECTIVES
+    from ..run import Run
 
     if args.cpu:
         os.environ["ACCELERATE_USE_CPU"] = "true"
     objective = OBJECTIVES[args.preset]
     flags = [f"{key}={value}" for key in ("steps", "batch_size") if (value := getattr(args, key))]
-    options = with_changes(objective.options_type(), [*args.set, *flags])
+    inherited = Run(args.out, objective.options_type.unrecorded).inherited()
+    options = with_changes(objective.options_type(), [*inherited, *args.set, *flags])
     recipe = Recipe(objective, options, args.data, args.seed, args.precision, args.init)
     if args.dry_run:
         print(dry_run(recipe, args.out))
         return
-    pace = LoopOptions(
+    loop = LoopOptions(
         args.log_every, args.sample_every, args.checkpoint_every, args.minutes, args.workers
     )
-    done = fit(recipe, args.out, pace)
+    done = fit(recipe, args.out, loop)
     advice = "" if done == options.steps else " The same command resumes it."
     print(f"{args.out} has done {done} of {options.steps} steps.{advice}")

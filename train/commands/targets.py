@@ -5,9 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ipgan.errors import IpganError
-
-from . import at_least
+from . import at_least, studio_weights
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -18,12 +16,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ipgan.nets.checkpoints import load_model
-    from ipgan.nets.studio import Studio
-
     from ..studio.targets.build import make_targets
 
-    model = load_model(args.weights)
-    if not isinstance(model, Studio):
-        raise IpganError(f"Targets need studio weights, and these are {model.preset}.")
-    make_targets(args.data, model, args.count)
+    make_targets(args.data, studio_weights(args.weights), args.count)

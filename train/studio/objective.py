@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from torch.optim import Optimizer
 from ipgan.errors import IpganError
 from ipgan.nets.base import Model
 from ipgan.nets.checkpoints import load_model
-from ipgan.nets.studio import Studio, StudioConfig
+from ipgan.nets.studio import Studio
 
 from ..objective import Batch, Objective, Terms
 from .options import StudioOptions
@@ -41,30 +42,53 @@ class StudioObjective(Objective):
     options_type = StudioOptions
     model: Studio
 
-    def __init__(self, options: StudioOptions, data: Path) -> None:
+    def __init__(self, options: StudioOptions, data: Path, weights: str | None = None) -> None:
+        """The networks take their sizes and values from `weights`, or else the shipped ones."""
         super().__init__(options, data)
         if options.stage not in STAGES:
             raise IpganError(f"stage must be one of {', '.join(STAGES)}.")
+        initial = load_model(weights)
+        if not isinstance(initial, Studio):
+            raise IpganError(f"The initial weights are {initial.preset}, not studio.")
         styles = tuple(dict.fromkeys([*NAMED, options.style]))
-        self.model = Studio(StudioConfig(styles=styles, media=len(NAMED)))
+        self.model = Studio(
+            replace(initial.config, styles=styles, media=len(NAMED), **options.model.changed())
+        )
         self.store = Store(data)
         self.stage = STAGES[options.stage](self.model, self.store, options)
         self.critics = self.stage.critics
         if options.fresh:
             self.stage.begin()
-        self.start_from(load_model())
+        self._take_networks(initial)
+        self._set_styles(initial)
 
-    def start_from(self, model: Model) -> None:
-        """Take every part of `model`, but for those that this run trains afresh."""
-        if not isinstance(model, Studio):
-            raise IpganError(f"The initial weights are {model.preset}, not studio.")
+    @classmethod
+    def starting(cls, options: StudioOptions, data: Path, weights: str | None) -> Objective:
+        return cls(options, data, weights)
+
+    @classmethod
+    def resuming(cls, options: StudioOptions, data: Path, weights: str | None) -> Objective:
+        return cls(options, data, weights)
+
+    def _take_networks(self, initial: Studio) -> None:
+        """Take every part of `initial`, but for those that this run trains afresh."""
         for name, part in self.model.named_children():
-            if not (self.options.fresh and name in self.stage.parts):
-                part.load_state_dict(model.get_submodule(name).state_dict())
+            if self.options.fresh and name in self.stage.parts:
+                continue
+            try:
+                part.load_state_dict(initial.get_submodule(name).state_dict())
+            except RuntimeError:
+                stage = next(key for key, kind in STAGES.items() if name in kind.parts)
+                raise IpganError(
+                    f"The initial weights have a {name} of another size; "
+                    f"train the new one with stage={stage} fresh=true."
+                ) from None
+
+    def _set_styles(self, initial: Studio) -> None:
         self.model.matcher.media.copy_(named_codes())
         codes = named_codes()
-        if self.options.style in model.styles[len(NAMED) :]:
-            codes = torch.cat([codes, model.style_code(self.options.style)])
+        if self.options.style in initial.styles[len(NAMED) :]:
+            codes = torch.cat([codes, initial.style_code(self.options.style)])
         elif self.options.style not in NAMED:
             codes = torch.cat([codes, shared_style(self.model, self.store)])
         self.model.codes.copy_(codes)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 from ipgan.errors import IpganError
 
@@ -11,7 +12,24 @@ from ..options import Options
 
 
 @dataclass(frozen=True)
+class Sizes:
+    """Fields of `StudioConfig` to change; 0 keeps the size that the initial weights have."""
+
+    paint_width: int = 0
+    control_width: int = 0
+
+    def __post_init__(self) -> None:
+        if min(vars(self).values()) < 0:
+            raise IpganError("A network's size must not be negative.")
+
+    def changed(self) -> dict[str, Any]:
+        return {name: size for name, size in vars(self).items() if size}
+
+
+@dataclass(frozen=True)
 class StudioOptions(Options):
+    unrecorded: ClassVar = {f"model.{name}": 0 for name in vars(Sizes())}
+
     steps: int = 2000
     batch_size: int = 16
     average_decay: float = 0.99
@@ -19,6 +37,8 @@ class StudioOptions(Options):
     stage: str = "paint"
     fresh: bool = False
     """Train the stage's networks from the start, not on from the shipped or initial weights."""
+    model: Sizes = field(default_factory=Sizes)
+    """New sizes for the networks that this run trains afresh."""
     rate: float = 1.0
     """A factor on the stage's learning rates."""
     style: str = "oil"

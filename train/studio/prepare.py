@@ -15,10 +15,10 @@ from torch import Tensor
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from ipgan.geometry.alignment import Alignment
+from ipgan.geometry.alignment import Alignment, five_of
 from ipgan.geometry.spline import pixel_grid
 from ipgan.images import load_image, to_tensor
-from ipgan.nets.studio.reader import FRAME
+from ipgan.nets.studio.reader import FRAME, MAPS, SIZE
 
 from .mattes import Tracer
 from .sources import Labelled
@@ -30,6 +30,9 @@ FORMAT_VERSION = 1
 MARGIN = 1.25
 """Stored crops show this much more than the frame, so that augmentation can move them."""
 LARGE, SMALL, PATCH = 640, 280, 128
+SMALL_MARGIN = (SMALL - SIZE) // 2
+SMALL_MATTE, SMALL_KNOWN = slice(3, 4), slice(4, 5)
+"""After RGB in the `small` array: the person, and where that label can be trusted."""
 VALIDATION_SHARE = 0.06
 
 
@@ -42,7 +45,7 @@ def prepare(
 ) -> None:
     """Write the studio's training arrays to the new folder `out`."""
     out.mkdir(parents=True)
-    alignments = [Alignment.fit(L.five(photo.points), FRAME) for photo in photos]
+    alignments = [Alignment.fit(five_of(photo.points), FRAME) for photo in photos]
     points = torch.stack([_aligned(p.points, a) for p, a in zip(photos, alignments, strict=True)])
     held_out = [zlib.crc32(photo.name.encode()) / 2**32 < VALIDATION_SHARE for photo in photos]
     average = L.average_face(points[~torch.tensor(held_out)])
@@ -52,7 +55,7 @@ def prepare(
 
     large = array("large", len(photos), LARGE, LARGE, 3)
     small = array("small", len(photos), 5, SMALL, SMALL)
-    maps = array("maps", len(photos), 7, SMALL // 2, SMALL // 2, kind=np.float16)
+    maps = array("maps", len(photos), len(MAPS) - 1, SMALL // 2, SMALL // 2, kind=np.float16)
     backgrounds = []
     for index, photo in enumerate(tqdm(photos, "Aligning photos")):
         image, wide = load_image(photo.path), alignments[index].widened(MARGIN)

@@ -7,11 +7,12 @@ import pytest
 import torch
 
 from ipgan import Caricaturist, bundled
+from ipgan.geometry.alignment import five_of
 from ipgan.images import to_image, to_tensor
-from ipgan.nets.checkpoints import load_model
+from ipgan.nets.checkpoints import load_model, save_model
 from train.cli import main
 from train.studio.objective import STAGES
-from train.studio.targets.landmarks import FROM_MESH, five
+from train.studio.targets.landmarks import FROM_MESH
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def data(artist, tmp_path_factory):
         if index < 2:
             drawing = artist.draw(portrait, style="pencil", alpha=0)
             drawing.image.save(root / "paintings" / f"{index}.webp")
-            fives.append(five(torch.from_numpy(flat)).numpy())
+            fives.append(five_of(torch.from_numpy(flat)).numpy())
     np.savez(root / "labels" / "set.npz", names=names, mesh=meshes)
     np.savez(root / "labels" / "paintings.npz", names=["0", "1"], five=fives)
     before = np.concatenate([meshes] * 3)
@@ -101,3 +102,38 @@ def test_a_folder_of_drawings_becomes_a_named_style(fit):
 
 def test_an_unknown_stage_is_refused(fit):
     assert "stage must be one of read, shape" in fit("stage=polish", code=1)
+
+
+def test_a_network_is_resized_and_later_stages_inherit_its_size(fit, tmp_path):
+    narrow = fit("stage=shape", "fresh=true", "model.control_width=12").rename(tmp_path / "narrow")
+    later = load_model(
+        fit("stage=paint", "--init", narrow / "weights.safetensors") / "weights.safetensors"
+    )
+    assert later.controller.stem.out_features == 12
+    assert later.controller.stem.weight.equal(
+        load_model(narrow / "weights.safetensors").controller.stem.weight
+    )
+
+
+def test_only_a_network_that_is_trained_afresh_can_be_resized(fit):
+    printed = fit("stage=shape", "fresh=true", "model.paint_width=12", code=1)
+    assert "sketcher of another size" in printed and "stage=paint fresh=true" in printed
+
+
+def test_a_blend_mixes_the_weights_and_measures_the_statistics(data, train_command, tmp_path):
+    shipped, other, out = load_model(), load_model(), tmp_path / "blend.safetensors"
+    other.reader.heat.bias.data += 4
+    other.reader.narrow[1].running_mean += 1000
+    save_model(other, tmp_path / "other.safetensors")
+    words = bundled.WEIGHTS, tmp_path / "other.safetensors", "--data", data, "--batches", 1
+    train_command("blend", *words, "--share", 0.75, "-o", out)
+    reader = load_model(out).reader
+    torch.testing.assert_close(reader.heat.bias, shipped.reader.heat.bias + 1)
+    measured, usual = (r.narrow[1].running_mean for r in (reader, shipped.reader))
+    assert not measured.equal(usual) and torch.stack([measured, usual]).corrcoef()[0, 1] > 0.8
+    assert measured.abs().max() < 100
+    assert reader.trunk.bn1.running_mean.equal(shipped.reader.trunk.bn1.running_mean)
+    assert "exists" in train_command("blend", *words, "-o", out, code=1)
+    assert "from 0 to 1" in train_command(
+        "blend", *words, "--share", 2, "-o", out, "--overwrite", code=1
+    )

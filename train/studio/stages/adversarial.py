@@ -19,7 +19,7 @@ from ipgan.geometry.spline import pixel_grid, sample, spline
 from ipgan.nets.studio import Studio
 from ipgan.nets.studio.controller import outline
 from ipgan.nets.studio.medium import Medium
-from ipgan.nets.studio.reader import FRAME
+from ipgan.nets.studio.reader import FRAME, MATTE
 from ipgan.nets.studio.styles import DIALS, Dials, span
 from ipgan.nets.studio.textures import Textures, textures_of
 
@@ -38,7 +38,7 @@ VIEW = 64
 
 
 class _TexturePatch(Textures):
-    """A patch from the middle of a full textures."""
+    """A patch from the middle of a whole picture's textures."""
 
     def __missing__(self, name: str) -> Tensor:
         return textures_of(self.size, 200, 200 + VIEW, self.device)[name][..., 200 : 200 + VIEW]
@@ -55,7 +55,7 @@ class AdversarialStage(PaintStage):
         """The controller's points and displacements for each photo that has targets."""
         rows = torch.from_numpy(np.array(self.store.arrays["painted"]))
         landmarks = self.store.points[rows, :, :2]
-        reach = outline(landmarks, self.store.read("seen", torch.arange(len(rows)))[:, :1])
+        reach = outline(landmarks, self.store.read("seen", torch.arange(len(rows)))[:, MATTE])
         device = self.model.device
         points, moves = self.model.control(
             {"landmarks": landmarks.to(device), "reach": reach.to(device)}

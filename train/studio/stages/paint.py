@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from ipgan.errors import IpganError
 from ipgan.nets.studio.model import enlarged, levelled
 from ipgan.nets.studio.painter import complexion
-from ipgan.nets.studio.reader import FRAME, halved
+from ipgan.nets.studio.reader import FRAME, MATTE, halved
 from ipgan.nets.studio.styles import PAINT, seed_code
 
 from ...objective import Batch, Terms
@@ -92,7 +92,8 @@ class PaintStage(Stage):
         for name in ("fine", "smooth", "flat"):
             part[name][grey, 1:] = 0
         # The reader knows these photos too well; on new ones its matte is a little off.
-        seen[:, :1] += augment.clouds(rng, count, 1, 5, half) * rng.uniform(0, 2, count, 1, 1, 1)
+        clouds = augment.clouds(rng, count, 1, 5, half)
+        seen[:, MATTE] += clouds * rng.uniform(0, 2, count, 1, 1, 1)
         return {
             "rows": rows,
             "corners": 2 * torch.tensor(corners),

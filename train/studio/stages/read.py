@@ -5,12 +5,13 @@ from __future__ import annotations
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
+from torch import nn
 from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
 from ipgan.geometry.spline import pixel_grid, sample
-from ipgan.nets.studio.reader import SIZE, doubled
+from ipgan.nets.studio.reader import FACE, MATTE, REGIONS, SIZE, UV, Reader, channels, doubled
 
 from ...objective import Batch, Terms
 from .. import augment
@@ -20,6 +21,19 @@ from ..targets.landmarks import MIRROR
 from .base import Stage, adam
 
 BACKBONE = "timm/resnet18.a1_in1k"
+
+
+def learning(reader: Reader) -> Reader:
+    """Set `reader` to follow the batch statistics, but for its frozen layers."""
+    reader.train()
+    for layer in _frozen(reader):
+        layer.eval()
+    return reader
+
+
+def _frozen(reader: Reader) -> tuple[nn.Module, ...]:
+    """The earliest layers are general enough as they are, and the dearest to train."""
+    return reader.trunk.conv1, reader.trunk.bn1, reader.trunk.layer1
 
 
 class ReadStage(Stage):
@@ -32,8 +46,7 @@ class ReadStage(Stage):
 
     def optimizers(self) -> dict[str, Optimizer]:
         reader = self.model.reader
-        # The earliest layers are general enough as they are, and the dearest to train.
-        for layer in (reader.trunk.conv1, reader.trunk.bn1, reader.trunk.layer1):
+        for layer in _frozen(reader):
             layer.requires_grad_(False)
         return {"reader": adam([reader], 3e-3, 0.05)}
 
@@ -62,9 +75,10 @@ class ReadStage(Stage):
         images, matte, known = sample(stored, grid).split([3, 1, 1], 1)
         known = known * (grid.abs().amax(-1) < 1)[:, None]
         maps = sample(store.read("maps", rows), (grid[:, ::2, ::2] + grid[:, 1::2, 1::2]) / 2)
-        maps[flip, 5] *= -1
+        maps = torch.cat([F.avg_pool2d(matte, 2), maps], 1)  # Now laid out as the reader's.
+        maps[flip, channels("u")] *= -1
 
-        images = augment.dyed(images, matte * doubled(-maps[:, :1]).clamp(0, 1), rng)
+        images = augment.dyed(images, matte * doubled(-maps[:, FACE]).clamp(0, 1), rng)
         scenes = augment.camouflaged(
             augment.backgrounds(store, rng, count, SIZE), images, matte, rng
         )
@@ -84,25 +98,21 @@ class ReadStage(Stage):
         images = augment.degraded(augment.relit(images, rng), rng, 0.25, 1.8)
         return {
             "images": images * 2 - 1,
-            "matte": F.avg_pool2d(matte, 2)[:faces],
             "known": F.avg_pool2d(known, 2)[:faces],
             "maps": maps[:faces],
             "landmarks": at[:faces],
         }
 
     def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
-        reader = self.model.reader.train()
-        reader.trunk.bn1.eval()
-        reader.trunk.layer1.eval()
-        found = reader(batch["images"])
+        found = learning(self.model.reader)(batch["images"])
         faces, target = len(batch["maps"]), batch["maps"]
-        matte, regions, places = found["maps"][:faces].split([1, 5, 2], 1)
+        matte, regions, places = (found["maps"][:faces, part] for part in (MATTE, REGIONS, UV))
         # Past the clip, only the sign matters.
-        error = regions - target[:, :5]
-        far = target[:, :5].abs() > 0.99
-        error = torch.where(far, (-error * target[:, :5]).relu(), error.abs())
+        error = regions - target[:, REGIONS]
+        far = target[:, REGIONS].abs() > 0.99
+        error = torch.where(far, (-error * target[:, REGIONS]).relu(), error.abs())
         near = (~far).sum((0, 2, 3)) + 100
-        head = (target[:, :1] > -0.99) + 0.1
+        head = (target[:, FACE] > -0.99) + 0.1
 
         cells = pixel_grid(SIZE // 8, SIZE // 8, matte.device).flatten(1, 2)
         offsets = cells[:, None] - batch["landmarks"][:, :, None]
@@ -112,9 +122,9 @@ class ReadStage(Stage):
         rows = torch.linspace(-1, 1, SIZE // 2, device=matte.device)[:, None]
         shown = batch["known"] * (0.5 + (10 * (0.5 - rows)).sigmoid())
         return {
-            "matte": 8 * F.binary_cross_entropy_with_logits(matte, batch["matte"], shown),
+            "matte": 8 * F.binary_cross_entropy_with_logits(matte, target[:, MATTE], shown),
             "regions": 2 * (error.sum((0, 2, 3)) / near).mean(),
-            "places": 20 * ((places - target[:, 5:]).abs() * head).mean(),
+            "places": 20 * ((places - target[:, UV]).abs() * head).mean(),
             "landmarks": 30 * (found["landmarks"][:faces] - batch["landmarks"]).abs().mean(),
             "heat": 0.3 * F.kl_div(found["heat"][:faces], wanted, reduction="none").sum(2).mean(),
             "face": 0.3 * F.binary_cross_entropy_with_logits(found["face"], is_face),

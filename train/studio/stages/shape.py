@@ -10,10 +10,11 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
-from ipgan.nets.studio.controller import NOISE, outline
+from ipgan.nets.studio.controller import NOISE, NOISE_LIMIT, outline
 from ipgan.settings import FEATURES
 
 from ...objective import Batch, Terms
+from ..prepare import SMALL_MARGIN, SMALL_MATTE
 from ..store import Sampler
 from ..targets import landmarks as L
 from ..targets.shape import TRAITS, Exaggerator
@@ -30,8 +31,9 @@ class ShapeStage(Stage):
         """The training faces turned to the front, their poses, and their outlines."""
         store, rows = self.store, self.store.training
         points = store.points[rows]
+        frame = slice(SMALL_MARGIN, -SMALL_MARGIN, 2)
         mattes = torch.cat(
-            [store.read("small", part)[:, 3:4, 28:-28:2, 28:-28:2] for part in rows.split(64)]
+            [store.read("small", part)[:, SMALL_MATTE, frame, frame] for part in rows.split(64)]
         )
         reach = outline(points[..., :2], mattes * 8 - 4)
         points, reach = torch.cat([points, L.mirrored(points)]), torch.cat([reach, reach.flip(1)])
@@ -67,7 +69,8 @@ class ShapeStage(Stage):
         scale = (0.07 * rng.normal(count, 1, 1)).exp()
         faces = faces @ poses[third] @ (torch.eye(3) + roll) * scale
         reach = outlines[third] * scale[:, 0] + 0.02 * rng.normal(count, outlines.shape[1])
-        noise = rng.normal(count, NOISE).clamp(-2, 2) * rng.uniform(-0.3, 1.2, count, 1).clamp(0, 1)
+        noise = rng.normal(count, NOISE).clamp(-NOISE_LIMIT, NOISE_LIMIT)
+        noise = noise * rng.uniform(-0.3, 1.2, count, 1).clamp(0, 1)
         features = rng.uniform(-1.2, 1.2, count, len(FEATURES)).clamp(-1, 1)
         features = features * rng.chance(0.3, count, len(FEATURES))
         points, displacements = self.exaggerate(faces, reach, noise, features)

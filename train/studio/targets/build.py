@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from ipgan.nets.studio import Studio
 from ipgan.nets.studio.model import enlarged
-from ipgan.nets.studio.reader import FRAME, MAPS, SIZE
+from ipgan.nets.studio.reader import FRAME, MAPS, MATTE, SIZE
 
-from ..prepare import LARGE, SMALL
+from ..prepare import LARGE, SMALL_KNOWN, SMALL_MARGIN, SMALL_MATTE
 from ..store import Store
 from .filters import blur, ramp
 from .ingredients import PLANES, ingredients
@@ -31,15 +31,17 @@ def framed(store: Store, rows: Tensor) -> Tensor:
 
 def matte(store: Store, rows: Tensor, maps: Tensor) -> Tensor:
     """The person in [0, 1], at half the frame's size: by the label if any, else by the `maps`."""
-    margin = (SMALL - SIZE) // 2
-    stored = store.read("small", rows)[:, 3:, margin:-margin, margin:-margin]
-    label, known = enlarged(stored).split(1, 1)
-    return torch.lerp(enlarged(maps[:, :1]).sigmoid(), label, ramp(blur(known, 3), 0.6, 1))
+    frame = slice(SMALL_MARGIN, -SMALL_MARGIN)
+    stored = enlarged(store.read("small", rows)[..., frame, frame])
+    label, known = stored[:, SMALL_MATTE], stored[:, SMALL_KNOWN]
+    return torch.lerp(enlarged(maps[:, MATTE]).sigmoid(), label, ramp(blur(known, 3), 0.6, 1))
 
 
 def sharpest(store: Store, rows: Tensor) -> Tensor:
     """Those of `rows` that are sharp enough and mostly in their photo, or else all of them."""
-    known = torch.cat([store.read("small", part)[:, 4].mean((1, 2)) for part in rows.split(64)])
+    known = torch.cat(
+        [store.read("small", part)[:, SMALL_KNOWN].mean((1, 2, 3)) for part in rows.split(64)]
+    )
     good = rows[(store.spans[rows] >= _LEAST_SPAN) & ((known > 0.35) | (known == 0))]
     return good if len(good) else rows
 

@@ -28,12 +28,6 @@ MIRROR = [
 # fmt: on
 
 
-def five(points: Tensor) -> Tensor:
-    """The eyes, nose tip and mouth corners [..., 5, 2] among `points` [..., 68, 2 or 3]."""
-    eyes = [points[..., eye, :2].mean(-2) for eye in EYES]
-    return torch.stack([*eyes, *(points[..., i, :2] for i in (30, 48, 54))], -2)
-
-
 def mirrored(points: Tensor) -> Tensor:
     flipped = points[..., MIRROR, :].clone()
     flipped[..., 0] *= -1

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ipgan.nets.studio.reader import FRAME, REACH
+from ipgan.nets.studio.reader import FRAME, REACH, REGIONS, UV
 
 from .filters import ramp
 
@@ -16,11 +16,11 @@ class Regions:
 
     def __init__(self, maps: Tensor) -> None:
         maps = F.interpolate(maps, FRAME.size, mode="bicubic")
-        distances = maps[:, 1:6].clamp(-1, 1) * REACH * FRAME.size / 2
+        distances = maps[:, REGIONS].clamp(-1, 1) * REACH * FRAME.size / 2
         self.to_face, self.to_eyes, self.to_brows, self.to_lips, self.to_mouth = distances.split(
             1, 1
         )
-        self.u, self.v = maps[:, 6:].split(1, 1)
+        self.u, self.v = maps[:, UV].split(1, 1)
         self.face = ramp(self.to_face, -5, 3)
         self.eyes = ramp(self.to_eyes, -1.2, 0.8)
         self.lips = ramp(self.to_lips, -1.5, 2)
