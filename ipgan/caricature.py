@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL import Image
 
 from .geometry.lattice import lattice
+from .nets.base import Model
+from .nets.devices import inference
 from .portrait import Portrait
 from .render import painting
 from .render.overlays import draw_overlay
@@ -31,6 +32,10 @@ class Caricature:
     settings: Settings
     portrait: Portrait
     _shape: Shape = field(repr=False)
+
+    @property
+    def model(self) -> Model:
+        return self.portrait.model
 
     @property
     def points(self) -> Array:
@@ -76,11 +81,11 @@ class Caricature:
         edits[index] = tuple(move.clip(-MAX_EDIT_LENGTH, MAX_EDIT_LENGTH).round(4).tolist())
         return tuple((point, *edits[point]) for point in sorted(edits))
 
+    @inference
     def before(self) -> Image.Image:
         """The plain photo, in this picture's framing."""
         plain = Settings(strength=0, size=self.settings.size)
-        with torch.inference_mode():
-            return painting.picture(self.portrait, plain, lattice() / self.zoom + self._shape.shift)
+        return painting.picture(self.portrait, plain, lattice() / self.zoom + self._shape.shift)
 
     def overlay(self) -> Image.Image:
         """The picture under its control points, their displacement arrows and the deformed grid."""

@@ -11,15 +11,16 @@ from torch import Tensor
 
 from .caricature import Caricature
 from .errors import IpganError, NoFaceError
-from .faces import Face, Finder, make_finder
+from .faces import Face, Finder, is_surely_subject, make_finder, subject
 from .geometry.alignment import Alignment
 from .geometry.spline import pixel_grid
 from .images import Photo, PhotoSource, open_photo
 from .nets.base import Model
 from .nets.checkpoints import load_model
+from .nets.devices import choose_device, inference, run_on
 from .portrait import Portrait, cut
 from .render import painting, shaping
-from .settings import Settings, quote
+from .settings import SUBJECT, Settings, quote
 
 
 class Caricaturist:
@@ -39,16 +40,17 @@ class Caricaturist:
         device: str | torch.device | None = None,
         finder: str = "mtcnn",
     ) -> Caricaturist:
-        """Load the shipped weights, a file or a Hub repo id, on CUDA or MPS if there is one."""
-        device = _device(device)
-        return cls(load_model(weights).to(device), make_finder(finder, device))
+        """Load the shipped weights, a file or a Hub repo id, by default on CUDA if that works."""
+        device = choose_device(device)
+        model = load_model(weights)
+        return run_on(device, lambda: cls(model.to(device), make_finder(finder, device)))
 
     @property
     def styles(self) -> tuple[str, ...]:
         """The named styles; the first is the default."""
         return self.model.styles
 
-    @torch.inference_mode()
+    @inference
     def find_faces(self, photo: PhotoSource) -> list[Face]:
         """Every face in `photo`, largest first."""
         photo = open_photo(photo)
@@ -57,15 +59,18 @@ class Caricaturist:
                 return faces
         return []
 
-    @torch.inference_mode()
-    def prepare(self, photo: PhotoSource, face: int | Face = 0) -> Portrait:
-        """Align and encode one face: an index into `find_faces`, or one of its results."""
+    @inference
+    def prepare(self, photo: PhotoSource, face: int | str | Face = SUBJECT) -> Portrait:
+        """Align and encode one face: the subject, an index into `find_faces`, or one of those."""
         photo = open_photo(photo)
         if isinstance(face, Face):
             return self._portrait(photo, face)
-        if isinstance(face, bool) or not isinstance(face, Integral) or face < 0:
-            raise IpganError(f"face must be a whole number from 0, not {quote(face)}.")
-        for candidate in self.finder.largest(photo) if face == 0 else ():
+        numbered = isinstance(face, Integral) and not isinstance(face, bool) and face >= 0
+        if not numbered and face != SUBJECT:
+            raise IpganError(f"face must be a whole number from 0, or subject, not {quote(face)}.")
+        for candidate in self.finder.largest(photo) if face in (0, SUBJECT) else ():
+            if face == SUBJECT and not is_surely_subject(candidate, photo.size):
+                break
             portrait = self._portrait(photo, candidate)
             if not self.model.rejects(portrait.content):
                 return portrait
@@ -74,18 +79,20 @@ class Caricaturist:
             raise NoFaceError(
                 "No face was found; try a photo in which the face is larger or clearer."
             )
+        if isinstance(face, str):
+            face = subject(faces, photo.size)
         if face >= len(faces):
             count = "one face, numbered 0" if len(faces) == 1 else f"faces 0 to {len(faces) - 1}"
             raise IpganError(f"There is no face {face}; the photo has {count}.")
         return self._portrait(photo, faces[face])
 
-    @torch.inference_mode()
+    @inference
     def draw(
         self,
         portrait: Portrait | PhotoSource,
         settings: Settings | None = None,
         *,
-        face: int | Face = 0,
+        face: int | str | Face = SUBJECT,
         **changes: Any,
     ) -> Caricature:
         """Draw a portrait, or `face` of a photo. Keywords are the fields of `Settings`."""
@@ -111,13 +118,3 @@ class Caricaturist:
         inside = torch.from_numpy(alignment.inside(photo.size, pixel_grid(32, 32))).float()
         content = self.model.encode_cut(pixels, inside[None].to(pixels))
         return Portrait(photo, face, alignment, self.model, content)
-
-
-def _device(name: str | torch.device | None) -> torch.device:
-    if name is None:
-        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (AssertionError, ImportError, RuntimeError, TypeError):
-        raise IpganError(f"The device {quote(name)} is not available; try cpu.") from None
-    return torch.device(name)

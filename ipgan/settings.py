@@ -19,6 +19,8 @@ Edit = tuple[int, float, float]
 """A control point's index and the (x, y) added to its displacement, in crop units."""
 
 FEATURES = ("eyes", "nose", "mouth", "jaw", "forehead")
+SUBJECT = "subject"
+"""The default `face`: whom the photo is of. A number counts from 0 for the largest face."""
 BACKDROPS = ("style", "original", "transparent")
 MAX_EDITS = 256
 MAX_EDIT_LENGTH = 2.0
@@ -128,8 +130,8 @@ def check_face(face: object) -> int | str:
     text = str(face).strip().lower().removesuffix(".0")
     if text.isdecimal() and len(text) < 10:
         return int(text)
-    if text != "all":
-        raise IpganError(f"face must be a whole number from 0, or all, not {quote(face)}.")
+    if text not in (SUBJECT, "all"):
+        raise IpganError(f"face must be a whole number from 0, subject or all, not {quote(face)}.")
     return text
 
 

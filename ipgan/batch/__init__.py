@@ -41,7 +41,7 @@ def render(
 ) -> Iterator[bytes]:
     """The content of each file that one photo gives: one, or one a face for `face="all"`."""
     photo = open_photo(source)
-    faces: Sequence[int | Face] = [output.face if isinstance(output.face, int) else 0]
+    faces: Sequence[int | str | Face] = [0 if output.face == "all" else output.face]
     if output.each_face:  # With no face, asking for the first raises the usual error.
         faces = artist.find_faces(photo) or faces
     for face in faces:

@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         model = each.add_argument_group("model")
         model.add_argument("--weights", help="A safetensors file or a Hub repo id")
         if each is not styles:
-            model.add_argument("--device", help="cpu, cuda or mps (default: the best there is)")
+            model.add_argument("--device", help="cpu, cuda or mps (default: cuda, or else cpu)")
             model.add_argument("--finder", default="mtcnn", help="mtcnn (default) or fan")
     return parser
 
@@ -71,7 +71,11 @@ def _add_output(parser: argparse.ArgumentParser) -> None:
         help="A folder, or for one picture a file such as me.png (default: caricatures)",
     )
     add("--overwrite", action="store_true", help="Replace earlier outputs; photos never are")
-    add("--face", metavar="N", help="The face's number, from 0 for the largest (default), or all")
+    add(
+        "--face",
+        metavar="N",
+        help="subject (default), a face's number from 0 for the largest, or all",
+    )
     add(
         "--layout",
         default="portrait",

@@ -21,7 +21,7 @@ from ..io.files import write_bytes
 from ..io.formats import check_format
 from ..layouts import LAYOUTS
 from ..layouts.output import Output
-from ..settings import Settings
+from ..settings import SUBJECT, Settings
 
 if TYPE_CHECKING:
     from ..caricaturist import Caricaturist
@@ -99,7 +99,9 @@ def _artist(arguments: Namespace) -> Caricaturist:
 
 
 def _settings(arguments: Namespace) -> tuple[Settings, int | str]:
-    settings, face = load_settings(arguments.settings) if arguments.settings else (Settings(), 0)
+    settings, face = (
+        load_settings(arguments.settings) if arguments.settings else (Settings(), SUBJECT)
+    )
     flags = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
     if arguments.style and set(arguments.style) & {".", "/", os.sep}:
         try:

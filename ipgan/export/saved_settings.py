@@ -11,13 +11,13 @@ from typing import Any
 from ..errors import IpganError
 from ..images import open_photo, reference_image
 from ..io.files import AnyPath, read_bytes
-from ..settings import Settings, check_face, quote
+from ..settings import SUBJECT, Settings, check_face, quote
 
 VERSION = 1
 MAX_BYTES = 4_000_000
 
 
-def dump_settings(settings: Settings, face: int | str = 0) -> str:
+def dump_settings(settings: Settings, face: int | str = SUBJECT) -> str:
     """A reference style is embedded, as the pixels that the style encoder is given."""
     values = {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings)}
     style = values.pop("style")
@@ -53,7 +53,7 @@ def load_settings(source: AnyPath | bytes) -> tuple[Settings, int | str]:
             f"The settings file has version {quote(version)}, and this IPGAN reads version "
             f"{VERSION}; upgrade IPGAN."
         )
-    face = check_face(values.pop("face", 0))
+    face = check_face(values.pop("face", SUBJECT))
     if isinstance(values.get("style"), dict | list):
         values["style"] = open_photo(_embedded(values["style"]))
     return Settings().updated(values), face

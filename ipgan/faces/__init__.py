@@ -8,7 +8,7 @@ from ..errors import IpganError
 from ..settings import quote
 from .face import Face, Finder
 from .fan import FanFinder
-from .framing import is_whole, subject
+from .framing import is_surely_subject, subject
 from .mtcnn import MtcnnFinder
 
 __all__ = [
@@ -17,7 +17,7 @@ __all__ = [
     "FanFinder",
     "Finder",
     "MtcnnFinder",
-    "is_whole",
+    "is_surely_subject",
     "make_finder",
     "subject",
 ]

@@ -23,7 +23,7 @@ class Job:
 
     artist: Caricaturist
     photo: Photo
-    face: int | Face
+    face: int | str | Face
     settings: Settings
     format: str
     dpi: int | None

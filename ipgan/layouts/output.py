@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import IpganError
 from ..io.formats import DPI, check_format
-from ..settings import check_face, quote
+from ..settings import SUBJECT, check_face, quote
 from . import LAYOUTS
 
 
@@ -16,8 +16,8 @@ class Output:
 
     layout: str = "portrait"
     """One of `LAYOUTS`."""
-    face: int | str = 0
-    """A face's number, counting from 0 for the largest, or "all" for one file each."""
+    face: int | str = SUBJECT
+    """`SUBJECT`, a face's number from 0 for the largest, or "all" for one file each."""
     format: str = ""
     """One of the layout's formats; the first unless given."""
     dpi: int | None = None

@@ -17,6 +17,7 @@ from ..geometry.alignment import Alignment
 from ..geometry.lattice import lattice, spread
 from ..geometry.spline import pixel_grid
 from ..images import PhotoSource, load_image, open_photo, to_image
+from ..nets.devices import inference
 from ..portrait import Portrait
 from ..render import painting, shaping
 from ..settings import Settings
@@ -32,7 +33,7 @@ _NECK = 0.25
 """The paint fades into the photo over this distance below the chin, in crop units."""
 
 
-@torch.inference_mode()
+@inference
 def draw_scene(
     artist: Caricaturist,
     photo: PhotoSource,

@@ -40,7 +40,7 @@ class Api:
         self,
         photo: FileData,
         settings: Settings,
-        face: int = Output.face,  # type: ignore[assignment]
+        face: int | str = Output.face,
         layout: str = Output.layout,
         format: str = Output.format,
         dpi: int | None = Output.dpi,
@@ -55,7 +55,7 @@ class Api:
         """Every face, largest first: its box, five landmarks and score, in the photo's pixels."""
         return [dataclasses.asdict(face) for face in self.artist.find_faces(self._path(photo))]
 
-    def points(self, photo: FileData, settings: Settings, face: int = 0) -> dict:
+    def points(self, photo: FileData, settings: Settings, face: int | str = Output.face) -> dict:
         """The control points and their displacements, as (x, y) from -1 to 1."""
         result = self.artist.draw(self._path(photo), settings, face=face, strength=0, size=64)
         names = ("points", "displacements", "origins", "handles")
@@ -65,7 +65,7 @@ class Api:
         self,
         photo: FileData,
         settings: Settings,
-        face: int = 0,
+        face: int | str = Output.face,
         styles: list[str | int] | None = None,
     ) -> list[dict]:
         """One face in each of `styles`, which are names or seeds; by default, every name."""

@@ -35,7 +35,7 @@ def build(archiver: Archiver) -> None:
     def draw(names: list[str] | None, every_face: bool, text: str) -> tuple[str, Any]:
         with explained():
             request = PageRequest.read(text, lambda name: storage.find(name).read_bytes())
-            output = dataclasses.replace(request.output, face="all" if every_face else 0)
+            output = dataclasses.replace(request.output, face="all" if every_face else "subject")
             uploads = [storage.find(name) for name in names or []]
             job = submit(
                 SLOW, lambda: archiver.run(uploads, request.settings, output, gr.Progress())

@@ -97,7 +97,7 @@ class Live:
     def _read(self, message: Any) -> PageRequest:
         return PageRequest.read(message, lambda name: self._photos.get(name).photo)
 
-    def _preview(self, photo: object, face: int, settings: Settings, view: str) -> Reply:
+    def _preview(self, photo: object, face: int | str, settings: Settings, view: str) -> Reply:
         return previews.preview(self.artist, self._photos.get(photo), face, settings, view)
 
 

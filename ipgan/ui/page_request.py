@@ -39,8 +39,8 @@ class PageRequest:
             raise IpganError("The request was not understood; reload the page.") from None
 
 
-def one_face(output: Output) -> int:
-    if not isinstance(output.face, int):
+def one_face(output: Output) -> int | str:
+    if output.face == "all":
         raise IpganError("face must be a whole number here; a batch draws all the faces.")
     return output.face
 

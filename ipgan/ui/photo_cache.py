@@ -36,14 +36,14 @@ class CachedPhoto:
     def faces(self) -> list[Face]:
         return self._memo.get("faces", None, lambda: self._artist.find_faces(self.photo))
 
-    def portrait(self, face: int, aside: bool = False) -> Portrait:
+    def portrait(self, face: int | str, aside: bool = False) -> Portrait:
         """Thumbnails are drawn `aside`, where they do not push out the main picture's paint."""
 
         def prepare() -> Portrait | str:
             try:
                 # Face 0 has a quick search of its own, and does not wait for the others.
-                found = face > 0 and face < len(self.faces)
-                return self._artist.prepare(self.photo, self.faces[face] if found else face)
+                found = isinstance(face, int) and 0 < face < len(self.faces)
+                return self._artist.prepare(self.photo, self.faces[int(face)] if found else face)
             except IpganError as error:
                 return str(error)  # Kept too, as finding no face is the longest search.
 

@@ -19,7 +19,7 @@ TILE_SIZE = 192
 
 
 def preview(
-    artist: Caricaturist, cached: CachedPhoto, face: int, settings: Settings, view: str
+    artist: Caricaturist, cached: CachedPhoto, face: int | str, settings: Settings, view: str
 ) -> dict[str, Any]:
     if settings.size > MAX_SIZE:
         raise IpganError(f"A preview is at most {MAX_SIZE} pixels wide.")

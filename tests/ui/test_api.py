@@ -31,7 +31,7 @@ def test_caricature_is_the_librarys_picture_and_its_settings(client, artist, pho
     path, text = client.predict(photo=handle_file(photo), alpha=1.5, api_name="/caricature")
     assert Image.open(path).format == "PNG"
     assert difference(Image.open(path), artist.draw(photo, alpha=1.5).image) < 0.01
-    assert export.load_settings(text) == (Settings(alpha=1.5), 0)
+    assert export.load_settings(text) == (Settings(alpha=1.5), "subject")
 
 
 def test_a_style_can_be_an_uploaded_picture(client, artist, photos, difference):

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..pooling import average_pool
 from .styles import DIALS, span
 
 SIZE = 256
@@ -34,7 +35,7 @@ class Matcher(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Logits of the media [B, M], and the dials [B, D] as they look in `images`."""
-        summary = [F.adaptive_avg_pool2d(images, 6).flatten(1)]
+        summary = [average_pool(images, 6).flatten(1)]
         x = images.contiguous(memory_format=torch.channels_last)
         for level in self.levels:
             x = level(x)

@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from ...geometry.spline import pixel_grid, sample
 from ..base import Content
+from ..pooling import average_pool
 from .reader import FACE, MAPS, MATTE, REGIONS, UV, doubled, halved
 from .styles import PAINT, Dials
 
@@ -31,13 +32,13 @@ def cheek_mean(images: Tensor, maps: Tensor) -> Tensor:
     u, v = maps[:, UV].split(1, 1)
     weights = torch.exp(-(((u.abs() - _CHEEK_U) / 0.08) ** 2) - ((v - _CHEEK_V) / 0.05) ** 2)
     weights = weights * (3 * maps[:, FACE]).sigmoid() + 1e-8
-    small = F.adaptive_avg_pool2d(images, maps.shape[-1])
+    small = average_pool(images, maps.shape[-1])
     return (small * weights).sum((2, 3), keepdim=True) / weights.sum((2, 3), keepdim=True)
 
 
 def complexion(photos: Tensor, maps: Tensor) -> Tensor:
     """The skin's RGB, and the gain that gives the face a usual contrast, [B, 4, 1, 1]."""
-    small = F.adaptive_avg_pool2d(photos, maps.shape[-1])
+    small = average_pool(photos, maps.shape[-1])
     skin = cheek_mean(small, maps)
     logs = _logs(small, skin)
     relief = (logs - F.avg_pool2d(logs, 7, 1, 3)).abs().clamp_max(0.11)
