@@ -32,7 +32,7 @@ find_python() {
 With Python 3.11 or newer installed, run this again, or name it: PYTHON=/path/to/python ./run.sh"
 }
 
-if [ ! -x .venv/bin/pip ] || [ -n "$(objection .venv/bin/python)" ]; then
+if [ -n "$(objection .venv/bin/python)" ]; then
     if [ -n "${PYTHON:-}" ]; then
         python=$(find_python "$PYTHON")
     else
@@ -52,6 +52,9 @@ stamp=".venv/installed-${1:-app}"
 wanted=$({ pwd -P && cat pyproject.toml requirements.txt; } | cksum)
 [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$wanted" ] && exit
 
+# A .venv made by another tool, or on Debian without python3-venv, has no pip.
+[ -x .venv/bin/pip ] || .venv/bin/python -m ensurepip --default-pip ||
+    fail ".venv has no pip. On Debian and Ubuntu, install python3-venv."
 .venv/bin/python -m pip install --disable-pip-version-check --editable ".${1:+[$1]}" ||
     fail "The install failed, for the reason above. docs/install.md lists the systems that work."
 trap - EXIT

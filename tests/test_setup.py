@@ -126,3 +126,11 @@ def test_a_moved_clone_is_installed_again_and_a_failure_keeps_its_venv(computer)
     assert computer.run(FAIL="pip")[0] == ["pip on 3.12"]
     assert (computer.clone / ".venv/bin/pip").exists()
     assert computer.run() == (["pip on 3.12", "ipgan on 3.12"], "")
+
+
+def test_a_working_venv_without_pip_keeps_its_packages(computer):
+    python, venv = computer.install("python3", "3.12"), computer.clone / ".venv"
+    subprocess.run([python, "-m", "venv", venv], check=True)
+    (venv / "bin/pip").rename(venv / "package")
+    assert computer.run()[0] == ["ensurepip on 3.12", "pip on 3.12", "ipgan on 3.12"]
+    assert (venv / "package").exists()
