@@ -96,7 +96,7 @@ class Visitor:
             return expected
 
     def _redraw(self) -> str:
-        message = {"photo": self._upload, "settings": self._look, "view": "portrait"}
+        message = {"photo": self._upload, "document": self._look, "view": "portrait"}
         reply = self._page.call("picture", message)
         return "" if reply.get("expired") else reply["image"]
 

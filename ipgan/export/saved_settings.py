@@ -3,35 +3,114 @@
 from __future__ import annotations
 
 import base64
-import dataclasses
+import hashlib
 import io
 import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import IpganError
 from ..images import open_photo, reference_image
 from ..io.files import AnyPath, read_bytes
-from ..settings import SUBJECT, Settings, check_face, quote
+from ..settings import FEATURES, SUBJECT, Settings, check_face, quote
 
-VERSION = 1
+VERSION = 2
+"""Version 1 is the same without `photo`, `others` and `export`."""
 MAX_BYTES = 4_000_000
+SHAPE = ("alpha", "noise", "noise_seed", *FEATURES, "edits")
+"""The settings that each face has for itself. The rest are shared."""
+_EXPORT = {"layout", "format", "dpi"}
+
+
+@dataclass(frozen=True)
+class Person:
+    """One face of one photo. Its `settings` differ from its document's only in `SHAPE`."""
+
+    photo: str
+    face: int
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Document:
+    """All that a settings file holds: the face in view, and any others that were worked on."""
+
+    settings: Settings = field(default_factory=Settings)
+    face: int | str = SUBJECT
+    photo: str | None = None
+    """The `fingerprint` of the photo that `face` is in, if it is known."""
+    others: tuple[Person, ...] = ()
+    export: Mapping[str, Any] = field(default_factory=dict)
+    """Keywords of `Output`, which checks their values."""
+
+    @classmethod
+    def from_entries(cls, entries: Mapping[str, Any]) -> Document:
+        """Check a file's entries. A reference style is given as a picture."""
+        values = dict(entries)
+        face, photo = check_face(values.pop("face", SUBJECT)), values.pop("photo", None)
+        others, export = values.pop("others", []), values.pop("export", {})
+        if not isinstance(others, list):
+            raise IpganError("The settings file's others must be a list.")
+        if not isinstance(export, dict) or not export.keys() <= _EXPORT:
+            raise IpganError("The settings file's export may hold layout, format and dpi.")
+        settings = Settings().updated(values)
+        people = tuple(_person(other, settings) for other in others)
+        return cls(settings, face, None if photo is None else _check_photo(photo), people, export)
+
+    def entries(self) -> dict[str, Any]:
+        """What `from_entries` takes."""
+        others = [
+            {"photo": other.photo, "face": other.face}
+            | {name: getattr(other.settings, name) for name in SHAPE}
+            for other in self.others
+        ]
+        optional = {"photo": self.photo, "export": dict(self.export), "others": others}
+        given = {name: value for name, value in optional.items() if value}
+        return {"face": check_face(self.face), **vars(self.settings), **given}
+
+    def settings_for(self, face: int | str) -> Settings:
+        """For any face of `photo`. One with no shape of its own takes that of the face in view."""
+        if face == self.face:
+            return self.settings
+        for other in self.others:
+            if (other.photo, other.face) == (self.photo, face):
+                return other.settings
+        return self.settings.updated({"edits": ()})  # Dragged points suit only their own face.
+
+
+def fingerprint(data: bytes) -> str:
+    """Tells a photo's file from any other, and shows nothing of it."""
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def dump_settings(settings: Settings, face: int | str = SUBJECT) -> str:
+    """A settings file's text, for one face of any photo."""
+    return dump_document(Document(settings, face))
+
+
+def load_settings(source: AnyPath | bytes) -> tuple[Settings, int | str]:
+    """The settings and the face in view, from anything that `load_document` reads."""
+    document = load_document(source)
+    return document.settings, document.face
+
+
+def dump_document(document: Document) -> str:
     """A reference style is embedded, as the pixels that the style encoder is given."""
-    values = {field.name: getattr(settings, field.name) for field in dataclasses.fields(settings)}
-    style = values.pop("style")
+    entries = {"ipgan_settings": VERSION, **document.entries()}
+    style = entries.pop("style")
     if not isinstance(style, str | int | None):
         file = io.BytesIO()
         reference_image(style).save(file, "png")
         style = {"png": base64.b64encode(file.getvalue()).decode()}
-    entries = {"ipgan_settings": VERSION, "face": check_face(face), **values, "style": style}
+    entries["style"] = style  # Last, as it may be long.
     lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def load_settings(source: AnyPath | bytes) -> tuple[Settings, int | str]:
-    """Read the settings and the face from a path, a file's bytes, or text that starts with "{".
+def load_document(source: AnyPath | bytes) -> Document:
+    """Read a path, a file's bytes, or text that starts with "{".
 
     A setting that is left out takes its default. The file cannot make this open another file.
     """
@@ -48,15 +127,30 @@ def load_settings(source: AnyPath | bytes) -> tuple[Settings, int | str]:
         raise IpganError("The settings file is not JSON text.") from None
     if not isinstance(values, dict):
         raise IpganError('The settings file must hold one JSON object, such as {"alpha": 1.5}.')
-    if (version := values.pop("ipgan_settings", VERSION)) not in (VERSION, str(VERSION)):
+    version = values.pop("ipgan_settings", VERSION)
+    if not any(version in (known, str(known)) for known in range(1, VERSION + 1)):
         raise IpganError(
-            f"The settings file has version {quote(version)}, and this IPGAN reads version "
-            f"{VERSION}; upgrade IPGAN."
+            f"The settings file has version {quote(version)}, and this IPGAN reads versions up "
+            f"to {VERSION}; upgrade IPGAN."
         )
-    face = check_face(values.pop("face", SUBJECT))
     if isinstance(values.get("style"), dict | list):
         values["style"] = open_photo(_embedded(values["style"]))
-    return Settings().updated(values), face
+    return Document.from_entries(values)
+
+
+def _person(entries: object, shared: Settings) -> Person:
+    if not isinstance(entries, dict) or not entries.keys() <= {"photo", "face", *SHAPE}:
+        raise IpganError(f"Each of the others may hold photo, face, {', '.join(SHAPE)}.")
+    if not isinstance(face := check_face(entries.get("face", 0)), int):
+        raise IpganError("Each of the others needs the number of its face.")
+    shape = {name: entries.get(name, getattr(Settings, name)) for name in SHAPE}
+    return Person(_check_photo(entries.get("photo")), face, shared.updated(shape))
+
+
+def _check_photo(photo: object) -> str:
+    if not isinstance(photo, str) or not re.fullmatch("[0-9a-f]{32}", photo):
+        raise IpganError(f"photo must be a fingerprint of 32 hex digits, not {quote(photo)}.")
+    return photo
 
 
 def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,11 +12,13 @@ from gradio import FileData
 from .. import batch, export
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
+from ..io.files import writing
 from ..layouts.output import Output
 from ..settings import Settings
-from .archive import Archiver
+from .archive import Batch
 from .guard import explained
 from .page_request import one_face
+from .space import Hardware
 from .storage import Storage
 from .workers import SLOW, submit
 
@@ -28,7 +30,7 @@ _HINTS = {"style": str | int | FileData, "edits": list[list[float]]}
 class Api:
     artist: Caricaturist
     storage: Storage
-    archiver: Archiver
+    hardware: Hardware
 
     def publish(self) -> None:
         """Call inside a `gr.Blocks`. A long batch waits in a line of its own."""
@@ -90,13 +92,20 @@ class Api:
         dpi: int | None = Output.dpi,
     ) -> tuple[FileData, list[dict]]:
         """Draw many photos. Returns a ZIP, and for each photo its files or its error."""
-        paths = [self._path(photo) for photo in (photos if isinstance(photos, list) else [photos])]
-        output = Output(layout, face, format, dpi)
-        archive, outcomes = self.archiver.run(paths, settings, output, gr.Progress())
-        return _file(archive), [
-            {"photo": o.source.name, "files": [file.name for file in o.files], "error": o.error}
-            for o in outcomes
-        ]
+        uploads = [self._path(each) for each in (photos if isinstance(photos, list) else [photos])]
+        output, progress = Output(layout, face, format, dpi), gr.Progress()
+        with self.storage.workspace() as work:
+            # A second link keeps each photo through a batch that outlasts its upload.
+            links = {place: work / str(place) for place in range(len(uploads))}
+            with writing(work):
+                for place, link in links.items():
+                    link.hardlink_to(uploads[place])
+            names = [upload.name for upload in uploads]
+            drawn = Batch(self.hardware, work / "pictures", names, settings, output)
+            progress((0, len(uploads)))
+            for place in drawn.draw(links):
+                progress((place + 1, len(uploads)))
+            return _file(drawn.pack(self.storage)), drawn.report()
 
     def _path(self, file: Any) -> Path:
         if not isinstance(file, dict) or "path" not in file:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from typing import Any
 
 import gradio as gr
@@ -16,7 +17,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import IpganError
-from .storage import MAX_STORED, Storage
+from ..io.files import reason
+from .storage import MAX_STORED, Storage, sentence
 
 _MAX_MESSAGE = 2_000_000
 """Bytes in any request but an upload. A full batch's list of files takes under half of it."""
@@ -31,7 +33,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except IpganError as error:
-        raise gr.Error(str(error), print_exception=False) from None
+        raise gr.Error(sentence(error), print_exception=False) from None
 
 
 class Guard:
@@ -50,10 +52,17 @@ class Guard:
                 MutableHeaders(scope=message)["Cache-Control"] = "private, no-cache"
             await send(message)
 
-        app: ASGIApp = self._uploads if path.endswith("/gradio_api/upload") else self._messages
+        app: ASGIApp = self._upload if path.endswith("/gradio_api/upload") else self._messages
         if _CLOSED.search(path):
             app = PlainTextResponse("This app fetches no URL and has no such route.", 403)
         await app(scope, receive, uncached if re.search("/ipgan/|/file=", path) else send)
+
+    async def _upload(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._uploads(scope, receive, send)
+        except OSError as error:  # Gradio would answer a full disk with a bare 500.
+            words = f"The app cannot store the file: {reason(error)}."
+            await PlainTextResponse(words, HTTPStatus.INSUFFICIENT_STORAGE)(scope, receive, send)
 
 
 class GuardedBlocks(gr.Blocks):

@@ -1,36 +1,31 @@
-"""What the page's scripts call.
-
-These calls go around Gradio's queue, whose polling would add up to 50 ms to each redraw, so they
-keep a bounded queue of their own.
-"""
+"""What the page's scripts call, to show and save the photo in view."""
 
 from __future__ import annotations
 
-import asyncio
+import dataclasses
 import functools
-import logging
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 from .. import batch, export
 from ..bundled import EXAMPLES
 from ..caricaturist import Caricaturist
-from ..errors import IpganError
+from ..export.saved_settings import dump_document, load_document
 from ..geometry.alignment import Alignment
 from ..images import Photo, reference_image
+from ..io.files import write_bytes
+from ..layouts.output import Output
 from ..portrait import crop
-from ..settings import Settings
+from ..settings import Settings, check_style
 from . import archive, previews
+from .calls import Reply, ServerFunction, offer, queued
 from .page_request import PageRequest, for_page, one_face
-from .photo_cache import PhotoCache
-from .storage import ExpiredError, Storage
-from .workers import QUICK, SLOW, submit
+from .photo_cache import CachedPhoto, PhotoCache
+from .storage import Storage
+from .workers import QUICK, SLOW
 
-Reply = dict[str, Any]
 FIRST_SEEDS = (1, 2, 3, 4, 5)
-MAX_WAITING = 32
+_FACE_SIZE = 112
+_PRINT_SIZE = 512
 
 
 class Live:
@@ -38,60 +33,91 @@ class Live:
         self.artist = artist
         self.defaults = Settings(style=artist.styles[0] if artist.styles else 0)
         self._photos, self._storage = photos, storage
-        self._example = functools.lru_cache(64)(self._preview)
+        self._example = functools.lru_cache(16 * len(EXAMPLES))(self._preview)
 
-    def functions(self) -> list[Callable[[Any], Awaitable[Reply]]]:
-        """For `gr.HTML`'s `server_functions`."""
-        calls = (self.photo, self.faces, self.picture, self.save_settings, self.load_settings)
-        return [*(_queued(call, QUICK) for call in calls), _queued(self.download, SLOW)]
+    def functions(self) -> list[ServerFunction]:
+        opening = (self.open_photo, self.open_reference, self.photo, self.faces)
+        quick = (*opening, self.picture, self.save_settings, self.load_settings)
+        return [*(queued(call, QUICK) for call in quick), queued(self.download, SLOW)]
 
-    def warm_up(self) -> list[str]:
-        """Draw the first screen ahead of the first visitor. Returns the examples' thumbnails."""
-        self._example(0, 0, self.defaults, "portrait")
+    def warm_up(self) -> list[Reply]:
+        """Draw the first screen ahead of the first visitor. Returns the examples."""
+        examples = [self._photos.get(index) for index in range(len(EXAMPLES))]
+        first = examples[0].subject
+        self._example(0, first, self.defaults, "portrait")
         for style in (*self.artist.styles, *FIRST_SEEDS):
             tile = self.defaults.updated({"style": style, "size": previews.TILE_SIZE})
-            self._example(0, 0, tile, "tile")
-        return [self.faces({"photo": index})["faces"][0] for index in range(len(EXAMPLES))]
+            self._example(0, first, tile, "tile")
+        faces = (each.portrait(each.subject).thumbnail(_FACE_SIZE) for each in examples)
+        return [
+            {**_opened(each), "thumbnail": previews.data_url(face)}
+            for each, face in zip(examples, faces, strict=True)
+        ]
+
+    def open_photo(self, message: Any) -> Reply:
+        """Refuses a file that cannot be drawn, before the page gives up the photo that it has."""
+        return _opened(self._photos.get(self._read(message).photo))
+
+    def open_reference(self, message: Any) -> Reply:
+        """The same for a picture that sets the style, which needs no face."""
+        return {"id": self._photos.get(self._read(message).photo).fingerprint}
 
     def photo(self, message: Any) -> Reply:
         """The photo as it was decoded; browsers cannot show HEIC or TIFF."""
         cached = self._photos.get(self._read(message).photo)
-        return {"image": previews.data_url(cached.reduced(512))}
+        return {"image": previews.data_url(cached.reduced(_PRINT_SIZE))}
 
     def faces(self, message: Any) -> Reply:
         cached = self._photos.get(self._read(message).photo)
-        frame = self.artist.model.frame
-        crops = (crop(cached.photo, Alignment.fit(f.five, frame), 112) for f in cached.faces)
-        return {"faces": [previews.data_url(image) for image in crops]}
+        alignments = (Alignment.fit(face.five, self.artist.model.frame) for face in cached.faces)
+        return {"faces": [previews.data_url(crop(cached.photo, a, _FACE_SIZE)) for a in alignments]}
 
     def picture(self, message: Any) -> Reply:
         request = self._read(message)
+        settings = request.document.settings
+        if request.view == "scene":
+            return previews.whole_photo(self._photos.get(request.photo), request.document)
         # Only pictures that hold nothing of a visitor's are remembered.
-        public = isinstance(request.photo, int) and isinstance(request.settings.style, str | int)
+        public = isinstance(request.photo, int) and isinstance(settings.style, str | int)
         draw = self._example if public else self._preview
-        return draw(request.photo, one_face(request.output), request.settings, request.view)
+        return draw(request.photo, one_face(request.output), settings, request.view)
 
     def download(self, message: Any) -> Reply:
         request = self._read(message)
-        photo, output = self._photos.get(request.photo).photo, request.output
-        files = batch.render(self.artist, photo, request.settings, output)
-        if output.face == "all":
-            return _offer(archive.pack_faces(self._storage, files, output.suffix))
+        cached, document, output = self._photos.get(request.photo), request.document, request.output
         name = "caricature" if output.layout == "portrait" else f"caricature-{output.layout}"
-        return _offer(self._storage.put(name + output.suffix, next(files)))
+
+        def render(face: int | str) -> bytes:
+            one = dataclasses.replace(output, face=face)
+            return next(batch.render(self.artist, cached.photo, document.settings_for(face), one))
+
+        if output.each_face:
+            files = [f"{output.layout}-{n + 1}{output.suffix}" for n in range(len(cached.faces))]
+            with self._storage.workspace() as work:
+                for face, file in enumerate(files):
+                    write_bytes(work / file, render(face))
+                return offer(archive.pack(self._storage, f"{output.layout}s.zip", work, files))
+        if output.layout == "scene":
+            data = export.encode(cached.scene(document), output.format, output.dpi)
+        else:
+            data = render(one_face(output))
+        return offer(self._storage.put(name + output.suffix, data))
 
     def save_settings(self, message: Any) -> Reply:
-        request = self._read(message)
-        text = export.dump_settings(request.settings, request.output.face)
-        return _offer(self._storage.put("caricature-settings.json", text.encode()))
+        text = dump_document(self._read(message).document)
+        return offer(self._storage.put("caricature-settings.json", text.encode()))
 
     def load_settings(self, message: Any) -> Reply:
-        settings, face = export.load_settings(self._storage.find(self._read(message).photo))
-        if settings.style is None:
-            settings = settings.updated({"style": self.defaults.style})
-        reply = {"settings": for_page(settings), "face": face}
-        if isinstance(settings.style, Photo):
-            reply["reference"] = previews.data_url(reference_image(settings.style), lossless=True)
+        document = load_document(self._storage.find(self._read(message).photo))
+        style = document.settings.style
+        check_style(style, self.artist.styles)
+        if document.export:
+            output = Output(**document.export)
+            checked = {name: getattr(output, name) for name in document.export}
+            document = dataclasses.replace(document, export=checked)
+        reply: Reply = {"document": for_page(document)}
+        if isinstance(style, Photo):
+            reply["reference"] = previews.data_url(reference_image(style), lossless=True)
         return reply
 
     def _read(self, message: Any) -> PageRequest:
@@ -101,27 +127,5 @@ class Live:
         return previews.preview(self.artist, self._photos.get(photo), face, settings, view)
 
 
-def _queued(
-    call: Callable[[Any], Reply], pool: ThreadPoolExecutor
-) -> Callable[[Any], Awaitable[Reply]]:
-    places = asyncio.Semaphore(MAX_WAITING)
-
-    async def queued(message: Any) -> Reply:
-        if places.locked():
-            return {"error": "The app's queue is full; try again in a moment.", "passing": True}
-        try:
-            async with places:
-                return await asyncio.wrap_future(submit(pool, lambda: call(message)))
-        except IpganError as error:
-            return {"error": str(error), "expired": isinstance(error, ExpiredError)}
-        except Exception:
-            # The page takes a bare failure for a lost connection, and would keep trying.
-            logging.getLogger(__name__).exception("%s failed", call.__name__)
-            return {"error": "Something went wrong in the app; its log has the details."}
-
-    queued.__name__ = call.__name__
-    return queued
-
-
-def _offer(path: Path) -> Reply:
-    return {"path": str(path), "name": path.name}
+def _opened(cached: CachedPhoto) -> Reply:
+    return {"id": cached.fingerprint, "subject": cached.subject}

@@ -2,47 +2,31 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import gradio as gr
 
+from .. import sheets
+from ..export.saved_settings import SHAPE, Document
 from ..io.formats import DPI
-from ..limits import MAX_BYTES
-from ..settings import FEATURES, MAX_EDIT_LENGTH, RANGES
-from ..sheets import ALPHAS
-from . import batch_panel, previews
-from .archive import Archiver
+from ..layouts import LAYOUTS
+from ..limits import MAX_BATCH, MAX_BYTES
+from ..settings import FEATURES, MAX_EDIT_LENGTH, RANGES, SEED_PATTERN
+from . import previews
 from .live import FIRST_SEEDS, Live
+from .page_batches import PageBatches
 from .page_request import for_page
 from .widgets import Controls, button, fold, part
 
-_EXPORTS = {
-    "Caricature": "portrait",
-    "Sticker": "sticker",
-    "Animation": "animation",
-    "Before and after": "compare",
-    "Whole photo": "scene",
-    "α strip": "strip",
-    "Style sheet": "styles",
-    "Warp grid": "overlay",
-}
+_FORMATS = {"png": "PNG", "jpeg": "JPEG", "webp": "WebP"}
+_EXPORT: dict[str, Any] = {"layout": "portrait", "format": "png", "dpi": 300}
+"""The choices under Export, at first."""
 
 
-def build(live: Live, archiver: Archiver) -> None:
-    """Call inside a `gr.Blocks`."""
-    config = {
-        "defaults": for_page(live.defaults),
-        "styles": live.artist.styles,
-        "seeds": FIRST_SEEDS,
-        "alphas": ALPHAS,
-        "features": FEATURES,
-        "ranges": {name: vars(span) for name, span in RANGES.items()},
-        "examples": live.warm_up(),
-        "maxBytes": MAX_BYTES,
-        "maxEdit": MAX_EDIT_LENGTH,
-        "maxPreview": previews.MAX_SIZE,
-        "tileSize": previews.TILE_SIZE,
-    }
+def build(blocks: gr.Blocks, live: Live, batches: PageBatches) -> None:
+    """Call inside `blocks`."""
     controls = Controls()
-    header = part("header", live.functions(), config)
+    header = part("header", [*live.functions(), *batches.functions()], _config(live, batches))
     with gr.Row(elem_id="desk"):
         with gr.Column(elem_id="left"):
             part("photo")
@@ -56,13 +40,42 @@ def build(live: Live, archiver: Archiver) -> None:
                 part("styles")
             with gr.Column(elem_classes="card", elem_id="folded"):
                 _folded(controls)
-                with fold("Many photos at once"):
-                    batch_panel.build(archiver)
-    controls.follow(header)
+    part("api")
+    controls.follow(blocks, header)
+
+
+def _config(live: Live, batches: PageBatches) -> dict[str, Any]:
+    """All that the scripts know of the library."""
+    defaults = for_page(Document(live.defaults))
+    return {
+        "defaults": {name: defaults[name] for name in vars(live.defaults)},
+        "export": _EXPORT,
+        "shape": SHAPE,
+        "styles": live.artist.styles,
+        "seeds": FIRST_SEEDS,
+        "seedPattern": SEED_PATTERN,
+        "alphas": sheets.ALPHAS,
+        "variations": sheets.VARIATIONS,
+        "variationNoise": sheets.VARIATION_NOISE,
+        "features": FEATURES,
+        "ranges": {name: vars(span) for name, span in RANGES.items()},
+        "layouts": {
+            name: {"label": layout.label, "formats": layout.formats, "perFace": layout.per_face}
+            for name, layout in LAYOUTS.items()
+        },
+        "formats": _FORMATS,
+        "examples": live.warm_up(),
+        "batchStep": batches.step,
+        "maxBatch": MAX_BATCH,
+        "maxBytes": MAX_BYTES,
+        "maxEdit": MAX_EDIT_LENGTH,
+        "maxPreview": previews.MAX_SIZE,
+        "tileSize": previews.TILE_SIZE,
+    }
 
 
 def _folded(controls: Controls) -> None:
-    with fold("Features"):
+    with fold("Features", "features"):
         for name in FEATURES:
             controls.slider(name, name.capitalize())
         button("Reset features", "resetFeatures")
@@ -71,13 +84,21 @@ def _folded(controls: Controls) -> None:
     with fold("Paint and backdrop"):
         part("backdrops")
         controls.slider("strength", "Paint strength", "0 is the warp alone, on the photo")
-        seed = gr.Textbox(label="Style seed", placeholder="Any whole number", max_lines=1)
-        controls.add("seed", seed)
     with fold("Export"):
-        controls.add("layout", gr.Radio(list(_EXPORTS.items()), value="portrait", label="What"))
-        formats = [("PNG", "png"), ("JPEG", "jpeg"), ("WebP", "webp")]
+        layouts = [(layout.label, name) for name, layout in LAYOUTS.items()]
+        controls.add("layout", gr.Radio(layouts, value=_EXPORT["layout"], label="What"))
+        formats = [(label, name) for name, label in _FORMATS.items()]
         note = "An animation is a GIF unless you pick WebP"
-        controls.add("format", gr.Radio(formats, value="png", label="Format", info=note))
+        controls.add(
+            "format", gr.Radio(formats, value=_EXPORT["format"], label="Format", info=note)
+        )
         controls.slider("size", "Size in pixels")
-        controls.add("dpi", gr.Number(300, label="Print DPI", minimum=DPI.low, maximum=DPI.high))
+        controls.add(
+            "dpi",
+            gr.Number(
+                _EXPORT["dpi"], label="Print DPI", minimum=DPI.low, maximum=DPI.high, elem_id="dpi"
+            ),
+        )
         part("saving")
+    with fold("Many photos at once"):
+        part("batch")

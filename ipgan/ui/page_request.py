@@ -2,41 +2,46 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import IpganError
+from ..export.saved_settings import Document
 from ..images import PhotoSource
 from ..layouts.output import Output
-from ..settings import Settings
 
 
 @dataclass(frozen=True)
 class PageRequest:
     photo: object
     """An example's number or an upload's name."""
-    settings: Settings
+    document: Document
     output: Output
     view: str
 
     @classmethod
     def read(cls, message: Any, reference: Callable[[str], PhotoSource]) -> PageRequest:
-        """Validate a message, or its JSON. `reference` opens the upload that sets the style."""
-        try:
-            message = json.loads(message) if isinstance(message, str) else message
-            values = dict(message.get("settings", {}))
-            # JavaScript's numbers would round a long seed.
-            if isinstance(seed := values.get("noise_seed"), str):
-                values["noise_seed"] = int(seed)
+        """Validate a message. `reference` opens the upload that sets the style."""
+        with understood():
+            entries = _with_seeds_as(int, message.get("document", {}))
             if message.get("reference"):
-                values["style"] = reference(str(message["reference"]))
-            output = Output(**message.get("output", {}))
-            settings = Settings().updated(values)
-            return cls(message.get("photo"), settings, output, str(message.get("view")))
-        except (AttributeError, RecursionError, TypeError, ValueError):
-            raise IpganError("The request was not understood; reload the page.") from None
+                entries["style"] = reference(str(message["reference"]))
+            document = Document.from_entries(entries)
+            output = Output(
+                face="all" if message.get("everyone") else document.face, **document.export
+            )
+            return cls(message.get("photo"), document, output, str(message.get("view")))
+
+
+@contextmanager
+def understood() -> Iterator[None]:
+    """Around code that takes a message apart."""
+    try:
+        yield
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        raise IpganError("The request was not understood; reload the page.") from None
 
 
 def one_face(output: Output) -> int | str:
@@ -45,7 +50,18 @@ def one_face(output: Output) -> int | str:
     return output.face
 
 
-def for_page(settings: Settings) -> dict[str, Any]:
-    """`settings` as the page holds them. It keeps a reference picture apart, as a file."""
-    style = str(settings.style) if isinstance(settings.style, str | int) else None
-    return {**vars(settings), "style": style, "noise_seed": str(settings.noise_seed)}
+def for_page(document: Document) -> dict[str, Any]:
+    """`document`'s entries as the page holds them. It keeps a reference style apart, as a file."""
+    style = document.settings.style
+    named = str(style) if isinstance(style, str | int) else None
+    return {**_with_seeds_as(str, document.entries()), "style": named}
+
+
+def _with_seeds_as(kind: type, entries: dict[str, Any]) -> dict[str, Any]:
+    """The page holds seeds as text, since JavaScript's numbers would round a long one."""
+    entries = {**entries}
+    if "noise_seed" in entries:
+        entries["noise_seed"] = kind(entries["noise_seed"])
+    if "others" in entries:
+        entries["others"] = [_with_seeds_as(kind, other) for other in entries["others"]]
+    return entries

@@ -12,11 +12,14 @@ from PIL import Image
 from ..bundled import EXAMPLES
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
-from ..faces import Face
+from ..export.saved_settings import Document, fingerprint
+from ..faces import Face, is_surely_subject, subject
 from ..images import Photo, open_photo
+from ..io.files import read_bytes
+from ..limits import MAX_BYTES
 from ..portrait import Memo, Portrait
 from ..scene import draw_scene
-from ..settings import Range, Settings
+from ..settings import Range
 from .storage import Storage
 
 _MAX_PHOTOS = 8
@@ -27,14 +30,21 @@ _EXAMPLE = Range(0, len(EXAMPLES) - 1, 1, "")
 class CachedPhoto:
     """One photo. Nothing is worked out until it is asked for."""
 
-    def __init__(self, artist: Caricaturist, photo: Photo) -> None:
-        self.photo = photo
+    def __init__(self, artist: Caricaturist, path: Path) -> None:
+        data = read_bytes(path, MAX_BYTES, "photo")
+        self.photo, self.fingerprint = open_photo(data), fingerprint(data)
         self._artist = artist
         self._memo = Memo()
 
     @property
     def faces(self) -> list[Face]:
         return self._memo.get("faces", None, lambda: self._artist.find_faces(self.photo))
+
+    @property
+    def subject(self) -> int:
+        """The number of the face to draw first. It raises if there is no face."""
+        sure = is_surely_subject(self.portrait(0).face, self.photo.size)
+        return 0 if sure else subject(self.faces, self.photo.size)
 
     def portrait(self, face: int | str, aside: bool = False) -> Portrait:
         """Thumbnails are drawn `aside`, where they do not push out the main picture's paint."""
@@ -58,10 +68,12 @@ class CachedPhoto:
         image.thumbnail((side, side))
         return image
 
-    def scene(self, settings: Settings) -> Image.Image:
-        """A preview of the whole-photo layout, at most `settings.size` wide and high."""
-        small = self._memo.get("small", settings.size, lambda: Photo(self.reduced(settings.size)))
-        scale = small.size[0] / self.photo.size[0]
+    def scene(self, document: Document, side: int | None = None) -> Image.Image:
+        """The whole-photo layout, at the photo's own size or at most `side` wide and high."""
+        photo = self.photo
+        if side:
+            photo = self._memo.get("small", side, lambda: Photo(self.reduced(side)))
+        scale = photo.size[0] / self.photo.size[0]
         faces = [
             Face(
                 tuple(np.multiply(face.box, scale)),
@@ -70,7 +82,9 @@ class CachedPhoto:
             )
             for face in self.faces
         ]
-        return draw_scene(self._artist, small, settings, faces)
+        # One set of settings serves every head, and dragged points suit only their own.
+        shared = document.settings.updated({"edits": ()} if len(faces) > 1 else {})
+        return draw_scene(self._artist, photo, shared, faces)
 
 
 class PhotoCache:
@@ -78,7 +92,7 @@ class PhotoCache:
 
     def __init__(self, artist: Caricaturist, storage: Storage) -> None:
         self._artist, self._storage = artist, storage
-        self._examples = [CachedPhoto(artist, open_photo(path)) for path in EXAMPLES]
+        self._examples = [CachedPhoto(artist, path) for path in EXAMPLES]
         self._recent: dict[Path, CachedPhoto] = {}
         self._lock = threading.Lock()
         self._opening = threading.Lock()
@@ -92,7 +106,7 @@ class PhotoCache:
             return self._keep(path, cached)
         # One at a time, as a new photo is asked for twice at once, and may be huge.
         with self._opening:
-            cached = self._recent.get(path) or CachedPhoto(self._artist, open_photo(path))
+            cached = self._recent.get(path) or CachedPhoto(self._artist, path)
             return self._keep(path, cached)
 
     def forget_swept(self) -> None:

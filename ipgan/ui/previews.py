@@ -11,6 +11,7 @@ from .. import export
 from ..caricature import Caricature
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
+from ..export.saved_settings import Document
 from ..settings import Settings, quote
 from .photo_cache import CachedPhoto
 
@@ -21,10 +22,7 @@ TILE_SIZE = 192
 def preview(
     artist: Caricaturist, cached: CachedPhoto, face: int | str, settings: Settings, view: str
 ) -> dict[str, Any]:
-    if settings.size > MAX_SIZE:
-        raise IpganError(f"A preview is at most {MAX_SIZE} pixels wide.")
-    if view == "scene":
-        return {"image": data_url(cached.scene(settings))}
+    _check_size(settings)
     result = artist.draw(cached.portrait(face, aside=view == "tile"), settings)
     if view in ("portrait", "tile"):
         return {"image": data_url(result.image)}
@@ -37,9 +35,19 @@ def preview(
     raise IpganError(f"{quote(view)} is not a view.")
 
 
+def whole_photo(cached: CachedPhoto, document: Document) -> dict[str, Any]:
+    _check_size(document.settings)
+    return {"image": data_url(cached.scene(document, document.settings.size))}
+
+
 def data_url(image: Image.Image, lossless: bool = False) -> str:
     format = "png" if lossless or image.has_transparency_data else "jpeg"
     return f"data:image/{format};base64,{base64.b64encode(export.encode(image, format)).decode()}"
+
+
+def _check_size(settings: Settings) -> None:
+    if settings.size > MAX_SIZE:
+        raise IpganError(f"A preview is at most {MAX_SIZE} pixels wide.")
 
 
 def _shape(result: Caricature) -> dict[str, Any]:

@@ -18,11 +18,13 @@ from ..caricaturist import Caricaturist
 from ..errors import IpganError
 from ..limits import MAX_BYTES
 from . import api, page, space, theme
-from .archive import Archiver
-from .guard import Guard, GuardedBlocks
+from .api_docs import DocumentedBlocks
+from .guard import Guard
 from .live import Live
+from .page_batches import PageBatches
 from .photo_cache import PhotoCache
 from .storage import Storage, private_storage
+from .tidying import keep_tidy
 from .widgets import STATIC
 
 _GRADIO = {
@@ -49,24 +51,24 @@ def launch(artist: Caricaturist | None = None) -> None:
 
 def _serve(artist: Caricaturist, storage: Storage) -> None:
     photos = PhotoCache(artist, storage)
-    archiver = Archiver(space.batch_drawer(artist), storage)
-    with GuardedBlocks(storage, title="IPGAN: a caricature from any photo") as blocks:
-        page.build(Live(artist, photos, storage), archiver)
-        api.Api(artist, storage, archiver).publish()
+    hardware = space.hardware(artist)
+    batches = PageBatches(hardware, storage)
+    with DocumentedBlocks(storage, title="IPGAN: a caricature from any photo") as blocks:
+        page.build(blocks, Live(artist, photos, storage), batches)
+        api.Api(artist, storage, hardware).publish()
     blocks.queue(max_size=_count("IPGAN_QUEUE_SIZE", 32), api_open=False)
-
-    async def tidy() -> None:
-        # On the event loop, so that a sweep never falls between two steps of an upload.
-        while True:
-            await asyncio.sleep(min(storage.keep_seconds / 4, 10))
-            blocks.renew_waiting()
-            storage.sweep()
-            photos.forget_swept()
-            blocks.forget_swept()
+    # The first and last read what Gradio keeps to itself. Deletion goes on if they fail.
+    chores = (
+        blocks.renew_waiting,
+        storage.sweep,
+        photos.forget_swept,
+        batches.forget_swept,
+        blocks.forget_swept,
+    )
 
     @asynccontextmanager
     async def lifespan(_app: object) -> AsyncIterator[None]:
-        task = asyncio.create_task(tidy())
+        task = asyncio.create_task(keep_tidy(chores, min(storage.keep_seconds / 4, 10)))
         yield
         task.cancel()
 
@@ -79,7 +81,7 @@ def _serve(artist: Caricaturist, storage: Storage) -> None:
             theme=theme.THEME,
             head=theme.head(),
             favicon_path=STATIC / "logo.svg",
-            footer_links=["api"],
+            footer_links=[],  # Gradio's API page has a recorder, whose code cannot work here.
             max_file_size=MAX_BYTES,
             state_session_capacity=100,  # Each holds a copy of the layout, and nothing we need.
             run_history=False,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import secrets
 import shutil
@@ -14,8 +15,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..errors import IpganError
-from ..io.files import write_bytes
+from ..errors import IpganError, WriteError
+from ..io.files import write_bytes, writing
 
 MAX_STORED = 4_000_000_000
 """Past this many bytes, the files unused for longest are deleted early."""
@@ -24,6 +25,11 @@ _PREFIX = "ipgan-app-"
 
 class ExpiredError(IpganError):
     """A name is not that of a stored file. The page answers by uploading the file again."""
+
+
+def sentence(error: IpganError) -> str:
+    """What a visitor is told of `error`. It names no folder of the server's."""
+    return error.naming("The file") if isinstance(error, WriteError) else str(error)
 
 
 @dataclass(frozen=True)
@@ -59,27 +65,40 @@ class Storage:
     @contextmanager
     def workspace(self) -> Iterator[Path]:
         """A folder that is neither served nor swept while it is in use."""
-        with tempfile.TemporaryDirectory(dir=self.root) as folder:
+        with writing(self.root):
+            workspace = tempfile.TemporaryDirectory(dir=self.root)
+        with workspace as folder:
             yield Path(folder)
 
     def sweep(self) -> None:
         entries = []
         for entry in self.folder.glob("*"):
-            with suppress(FileNotFoundError):
-                size = sum(file.stat().st_size for file in (entry, *entry.glob("*")))
+            with _logged():
+                size = sum(file.lstat().st_size for file in (entry, *entry.rglob("*")))
                 entries.append((entry.stat().st_mtime, size, entry))
         total, oldest = 0, time.time() - self.keep_seconds
         for used, size, entry in sorted(entries, reverse=True):
             total += size
             if used < oldest or total > self.max_bytes:
-                shutil.rmtree(entry, ignore_errors=True)
-                with suppress(OSError):
-                    entry.unlink()
+                with _logged():
+                    (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
 
     def _fresh(self) -> Path:
         folder = self.folder / secrets.token_hex(16)
-        folder.mkdir()
+        with writing(folder):
+            folder.mkdir()
         return folder
+
+
+@contextmanager
+def _logged() -> Iterator[None]:
+    """One file's trouble must not keep the others from being deleted."""
+    try:
+        yield
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        logging.getLogger(__name__).error("A stored file cannot be deleted: %s", error)
 
 
 @contextmanager

@@ -14,13 +14,8 @@ from ..settings import RANGES, Settings
 STATIC = Path(__file__).parent / "static"
 _MAIN = '(await import(new URL("ipgan/main.js", document.baseURI)))'
 
-# `input` misses a slider's reset button and pasted text; `change` would echo `Controls.follow`.
-_EVENTS: dict[type, list[str]] = {gr.Slider: ["input", "release"], gr.Textbox: ["change"]}
-
-
-def script(name: str) -> str:
-    """A listener's `js` that calls a function of static/main.js with the listener's inputs."""
-    return f"async (...values) => {_MAIN}.{name}(...values)"
+# `input` misses a slider's reset button; `change` would echo `Controls.follow`.
+_EVENTS: dict[type, list[str]] = {gr.Slider: ["input", "release"]}
 
 
 def part(
@@ -41,21 +36,20 @@ def part(
 
 
 @contextmanager
-def fold(title: str) -> Iterator[None]:
+def fold(title: str, name: str | None = None) -> Iterator[None]:
     """A section that starts closed, and that page.css opens with its heading.
 
     `gr.Accordion` mounts its contents when first opened, and then wipes what was typed meanwhile.
     """
     with gr.Column(elem_classes="fold"):
         gr.HTML(f"<details><summary>{title}</summary></details>", apply_default_css=False)
-        with gr.Column(elem_classes="contents"):
+        with gr.Column(elem_classes="contents", elem_id=name):
             yield
 
 
-def button(label: str, action: str, primary: bool = False) -> None:
-    gr.Button(label, variant="primary" if primary else "secondary", min_width=120).click(
-        None, js=script(action), api_visibility="private"
-    )
+def button(label: str, action: str) -> None:
+    """A button that calls a function of static/main.js."""
+    gr.Button(label).click(None, js=f"async () => {_MAIN}.{action}()", api_visibility="private")
 
 
 class Controls:
@@ -84,9 +78,10 @@ class Controls:
             ),
         )
 
-    def follow(self, source: gr.HTML) -> None:
-        """Show the state again whenever `source` says that something else has changed it."""
-        source.change(
+    def follow(self, blocks: gr.Blocks, source: gr.HTML) -> None:
+        """Show the state on loading, and whenever `source` says that something else changed it."""
+        gr.on(
+            [source.change, blocks.load],
             None,
             outputs=list(self._components.values()),
             js=f"async () => {_MAIN}.shown({list(self._components)!r})",

@@ -6,7 +6,17 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ipgan import IpganError, Settings, bundled
-from ipgan.export.saved_settings import MAX_BYTES, dump_settings, load_settings
+from ipgan.export.saved_settings import (
+    MAX_BYTES,
+    SHAPE,
+    Document,
+    Person,
+    dump_document,
+    dump_settings,
+    fingerprint,
+    load_document,
+    load_settings,
+)
 from ipgan.settings import RANGES
 
 VALID = st.builds(
@@ -37,7 +47,46 @@ def test_settings_round_trip_exactly(settings, face):
     assert load_settings(dump_settings(settings, face)) == (settings, face)
 
 
-@given(st.sampled_from([*json.loads(dump_settings(Settings())), "colour"]), JSON)
+@given(VALID, st.lists(VALID, max_size=3))
+def test_a_document_round_trips_and_reads_as_its_face_in_view(settings, shapes):
+    others = tuple(
+        Person(fingerprint(bytes(face)), face, settings.updated({n: getattr(s, n) for n in SHAPE}))
+        for face, s in enumerate(shapes)
+    )
+    document = Document(settings, 7, fingerprint(b"me"), others, {"layout": "sticker", "dpi": 150})
+    assert load_document(dump_document(document)) == document
+    assert load_settings(dump_document(document)) == (settings, 7)
+
+
+def test_a_face_has_its_own_shape_or_else_that_in_view_without_the_dragged_points():
+    here, elsewhere, edits = fingerprint(b"a"), fingerprint(b"b"), [[3, 0.1, 0]]
+    others = [{"photo": here, "face": 1, "nose": 1}, {"photo": elsewhere, "face": 2, "jaw": 1}]
+    entries = {
+        "photo": here,
+        "face": 0,
+        "alpha": 2,
+        "style": "oil",
+        "edits": edits,
+        "others": others,
+    }
+    assert list(map(load_document(json.dumps(entries)).settings_for, range(3))) == [
+        Settings(style="oil", alpha=2, edits=edits),
+        Settings(style="oil", nose=1),
+        Settings(style="oil", alpha=2),
+    ]
+
+
+def test_a_version_1_file_loads():
+    text = '{"ipgan_settings": 1, "face": 2, "style": "comic", "edits": [[3, 0.05, -0.02]]}'
+    assert load_document(text) == Document(Settings(style="comic", edits=[(3, 0.05, -0.02)]), 2)
+
+
+@given(
+    st.sampled_from(
+        [*json.loads(dump_settings(Settings())), "colour", "photo", "others", "export"]
+    ),
+    JSON,
+)
 def test_any_value_is_taken_or_refused_in_one_line(name, value):
     try:
         settings, face = load_settings(json.dumps({name: value}))
@@ -70,7 +119,11 @@ def test_whole_numbers_may_have_a_point():
         (b'{"alpha": 1, "alpha": 2}', "twice"),
         (b'{"alpha": NaN}', "alpha must be"),
         (b'{"alhpa": 1}', "not a setting"),
-        (b'{"ipgan_settings": 2}', "upgrade"),
+        (b'{"ipgan_settings": 3}', "upgrade"),
+        (b'{"photo": "me.jpg"}', "fingerprint"),
+        (b'{"others": [{"face": 1}]}', "fingerprint"),
+        (b'{"others": [{"style": "oil"}]}', "may hold photo, face, alpha"),
+        (b'{"export": {"page": "a4"}}', "may hold layout"),
         (b'{"face": -1}', "face must be"),
         (b'{"style": {"png": "!"}}', "embedded picture"),
         (b"[1]", "one JSON object"),

@@ -4,12 +4,14 @@ import base64
 import io
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageStat
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.serving import serve
 from ipgan import bundled
+from ipgan.export.saved_settings import load_document
 
 PATIENCE_MS = 120_000
 NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -27,6 +29,13 @@ def check(event, arguments):
 
 sys.addaudithook(check)
 """
+
+PASTE = """(target, [content, text]) => {
+    const data = new DataTransfer();
+    data.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], "image.png"));
+    if (text) data.setData("text/plain", text);
+    target.dispatchEvent(new ClipboardEvent("paste", {clipboardData: data, bubbles: true}));
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -63,7 +72,7 @@ def photos(tmp_path_factory, group):
     exif = Image.Exif()
     exif[0x010F] = "SecretCam"
     exif[0x8825] = {1: "N", 2: (51.0, 30.0, 0.0)}
-    for name, example in zip(("astronaut", "hopper"), bundled.EXAMPLES, strict=True):
+    for name, example in zip(("astronaut", "hopper"), bundled.EXAMPLES[:2], strict=True):
         Image.open(example).save(folder / f"{name}.jpg", exif=exif, quality=95)
     group.save(folder / "group.png")
     Image.new("RGB", (96, 96), "teal").save(folder / "blank.png")
@@ -73,17 +82,19 @@ def photos(tmp_path_factory, group):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def launch():
+    """Starts a Chromium that reaches no other machine."""
     expect.set_options(timeout=PATIENCE_MS)
+    flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", NO_OTHER_HOST]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=[
-                "--use-fake-device-for-media-stream",
-                "--use-fake-ui-for-media-stream",
-                NO_OTHER_HOST,
-            ],
+        yield lambda **options: playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=flags, **options
         )
+
+
+@pytest.fixture(scope="session")
+def browser(launch):
+    return launch()
 
 
 class Visit:
@@ -97,6 +108,7 @@ class Visit:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto(url)
         self.page.wait_for_selector("#stage [data-state=drawn]")
+        self.toast = self.page.locator("#header .toast")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -106,6 +118,51 @@ class Visit:
 
     def upload(self, path):
         self.page.set_input_files("#photo input[type=file]", path)
+
+    def load(self, path):
+        self.page.set_input_files("#saving input[type=file]", path)
+
+    def paste(self, target, path, text=None):
+        target.evaluate(PASTE, [base64.b64encode(path.read_bytes()).decode(), text])
+
+    def drop(self, target, *paths):
+        """Files or folders, as they come from a file manager."""
+        target.scroll_into_view_if_needed()
+        x, y = self.centre(target)
+        data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+        session = self.page.context.new_cdp_session(self.page)
+        for kind in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": kind, "x": x, "y": y, "data": data})
+
+    def swipe(self, *places):
+        session = self.page.context.new_cdp_session(self.page)
+        for index, (x, y) in enumerate(places):
+            kind = "touchMove" if index else "touchStart"
+            session.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def nudge(self, point):
+        """Move a point of the face in view with the keyboard. Returns the edits that this gives."""
+        self.button("Reshape").click()
+        self.page.wait_for_selector("#stage [data-view=reshape][data-state=drawn][aria-busy=false]")
+        self.button(f"Point {point}").press("Shift+ArrowDown")
+        return ((point, 0, 0.08),)
+
+    def save(self):
+        """The bytes that Save settings gives."""
+        if not self.button("Save settings").is_visible():
+            self.unfold("Export")
+        return self.download(self.button("Save settings"))[1]
+
+    def saved(self):
+        return load_document(self.save())
+
+    @staticmethod
+    def centre(locator):
+        box = locator.bounding_box()
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
     def number(self, name):
         return self.page.locator(f"#{name} input[type=number]")
@@ -144,7 +201,7 @@ def same(a, b):
 def open_tab(app, browser):
     visits = []
 
-    def open_one(url=app.url, **options):
+    def open_one(url=app.url, browser=browser, **options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
         visits.append(Visit(context, url))
         return visits[-1]

@@ -1,5 +1,6 @@
 """The endpoints through `gradio_client`, checked against the library."""
 
+import functools
 import re
 import shutil
 import zipfile
@@ -7,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gradio_client import handle_file
+from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from PIL import Image
+from playwright.sync_api import expect
 
 from ipgan import Settings, export
+from ipgan.settings import RANGES
 
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
 
@@ -24,6 +27,35 @@ def test_only_the_documented_endpoints_are_public(client):
     parameters = info["named_endpoints"]["/caricature"]["parameters"]
     defaults = {each["parameter_name"]: each["parameter_default"] for each in parameters}
     assert Settings(**{name: defaults[name] for name in vars(Settings())}) == Settings()
+
+
+def test_every_parameter_is_described(client):
+    for endpoint in client.view_api(return_format="dict")["named_endpoints"].values():
+        assert [
+            p["label"] for p in endpoint["parameters"] if not p["python_type"]["description"]
+        ] == []
+
+
+def test_the_api_page_shows_snippets_that_run(visit, photos, tmp_path, monkeypatch):
+    visit.button("Use via API").click()
+    dialog = visit.page.get_by_role("dialog", name="API")
+    expect(dialog).to_contain_text(RANGES["alpha"].help)
+    expect(visit.page.get_by_text("Recorder")).to_have_count(0)
+    shutil.copy(photos["hopper"], tmp_path / "me.jpg")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    patient = functools.partial(
+        Client, analytics_enabled=False, download_files=tmp_path, httpx_kwargs={"timeout": 300}
+    )
+    monkeypatch.setattr("gradio_client.Client", patient)
+    results = {}
+    for snippet in dialog.locator("pre").all_text_contents():
+        exec(snippet, names := {})
+        names["client"].close()
+        results[re.search(r'api_name="(.+)"', snippet)[1]] = names["result"]
+    assert results.keys() == set(re.findall(r"^\| `(/\w+)`", DOCS.read_text("utf-8"), re.M))
+    assert Image.open(results["/caricature"][0]).size == (512, 512)
+    assert results["/batch"][1] == [{"photo": "me.jpg", "files": ["me.png"], "error": None}]
 
 
 def test_caricature_is_the_librarys_picture_and_its_settings(client, artist, photos, difference):

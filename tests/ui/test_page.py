@@ -1,6 +1,5 @@
 """The first screen and the galleries, in Chromium. Pictures are checked against the library's."""
 
-import base64
 import io
 import shutil
 
@@ -8,15 +7,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from ipgan import bundled
+from ipgan import bundled, sheets
+from ipgan.settings import FEATURES
 
-SEND = """([kind, data]) => {
-    const files = new DataTransfer();
-    files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.jpg"));
-    document.querySelector("h1").dispatchEvent(kind === "paste"
-        ? new ClipboardEvent(kind, {clipboardData: files, bubbles: true})
-        : new DragEvent(kind, {dataTransfer: files, bubbles: true}));
-}"""
 # Clicks a button and types in a box, some tasks apart, as happens on a busy machine.
 CLICK_AND_TYPE = """async ([button, box, text, tasks]) => {
     button.click();
@@ -40,8 +33,9 @@ COUNT_BLANKS = """() => {
 def test_the_first_screen_is_a_finished_example_made_on_this_machine(visit, app, artist, portrait):
     visit.comes_to_show(artist.draw(portrait).image)
     expect(visit.page.locator("#styles img:visible")).to_have_count(len(artist.styles) + 5)
-    for selector in ("#stage .picture", "#alpha", "#noise", "#styles .seeds"):
+    for selector in ("#stage .picture", "#alpha", "#noise", "#styles .seeds", ".examples"):
         expect(visit.page.locator(selector)).to_be_in_viewport(ratio=1)
+    expect(visit.page.locator(".examples button")).to_have_count(len(bundled.EXAMPLES))
     expect(visit.page.locator("#eyes")).to_be_hidden()
     name, data = visit.download(visit.button("Download PNG"))
     assert name == "caricature.png"
@@ -70,7 +64,7 @@ def test_sliders_end_on_their_last_value_and_never_blank_the_picture(visit, arti
     assert page.evaluate("blanks") == 0
 
     visit.number("alpha").fill("9")
-    expect(page.locator("#header .toast")).to_have_text("alpha goes from 0 to 3.")
+    expect(visit.toast).to_have_text("alpha goes from 0 to 3.")
     visit.comes_to_show(artist.draw(portrait, alpha=3, noise=0.7).image)
 
 
@@ -87,11 +81,27 @@ def test_a_click_picks_a_style_a_dealt_seed_or_a_reference(visit, artist, portra
     visit.comes_to_show(thumbnail, "#styles .seeds .tile:first-child img")
     tile.click()
     visit.comes_to_show(artist.draw(portrait, style=seed).image)
+    expect(visit.page.get_by_role("textbox", name="Style seed")).to_have_value(str(seed))
 
     visit.page.set_input_files("#styles input[type=file]", photos["notes"])
-    expect(visit.page.locator("#header .toast")).to_contain_text("not a JPEG")
+    expect(visit.toast).to_contain_text("not a JPEG")
     visit.page.set_input_files("#styles input[type=file]", photos["hopper"])
     visit.comes_to_show(artist.draw(portrait, style=photos["hopper"]).image)
+
+
+def test_a_typed_seed_is_taken_or_explained(visit):
+    box = visit.page.get_by_role("textbox", name="Style seed")
+    message = visit.page.locator("#styles .mistake")
+    box.press_sequentially("#777")
+    assert visit.saved().settings.style == 777
+    for text in ("1,000", "abc"):
+        box.fill("")
+        box.press_sequentially(text)
+        expect(message).to_contain_text("whole number")
+        assert visit.saved().settings.style == 777
+    visit.button("Comic").click()
+    expect(box).to_have_value("")
+    expect(message).to_be_empty()
 
 
 def test_a_number_typed_just_after_a_click_is_kept(visit, artist, portrait):
@@ -110,22 +120,24 @@ def test_photos_come_by_upload_paste_drop_and_webcam(visit, artist, photos, tmp_
     visit.upload(tmp_path / "scan.tiff")
     visit.comes_to_show(artist.draw(tmp_path / "scan.tiff").image)
     expect(page.locator("#photo .print img")).to_be_visible()
-    for kind, name in (("paste", "astronaut"), ("drop", "hopper")):
-        page.evaluate(SEND, [kind, base64.b64encode(photos[name].read_bytes()).decode()])
+    for send, name in ((visit.paste, "astronaut"), (visit.drop, "hopper")):
+        send(page.locator("h1"), photos[name])
         visit.comes_to_show(artist.draw(photos[name]).image)
 
     visit.button("Webcam").click()
     visit.button("Take the photo").click()
-    expect(page.locator("#stage .problem")).to_contain_text("No face")  # A test pattern.
+    expect(visit.toast).to_contain_text("No face")  # A test pattern.
     assert not page.evaluate("document.querySelector('video').srcObject.active")
 
 
-def test_a_bad_photo_gets_a_sentence_in_place_of_the_old_picture(visit, artist, photos):
+def test_a_bad_photo_gets_a_sentence_and_the_photo_in_view_stays(visit, artist, photos):
+    visit.upload(photos["hopper"])
+    visit.comes_to_show(artist.draw(photos["hopper"]).image)
+    edits = visit.nudge(3)
     for name, words in (("blank", "No face"), ("cut", "cut off"), ("notes", "not a JPEG")):
         visit.upload(photos[name])
-        expect(visit.page.locator("#stage .problem")).to_contain_text(words)
-        expect(visit.page.locator("#stage .picture")).to_be_hidden()
-        expect(visit.page.locator("#styles img:visible")).to_have_count(0)
+        expect(visit.toast).to_contain_text(words)
+    visit.comes_to_show(artist.draw(photos["hopper"], edits=edits).image)
     visit.button("Example 2").click()
     visit.comes_to_show(artist.draw(bundled.EXAMPLES[1]).image)
 
@@ -134,20 +146,15 @@ def test_a_late_reply_for_an_earlier_photo_is_dropped(visit, artist, portrait, p
     held = []
     visit.page.route("**/upload*", lambda route: held.append(route))
     visit.upload(photos["hopper"])
-    expect(visit.page.locator("#stage .picture")).to_be_hidden()
+    expect(visit.page.locator("#stage .opening")).to_be_visible()
     visit.button("Example 1").click()
     visit.comes_to_show(artist.draw(portrait).image)
-    shown = visit.image().tobytes()
 
-    def is_late(response):
-        body = response.request.post_data if "component_server" in response.url else ""
-        return '"picture"' in body and "/upload" in body
-
-    with visit.page.expect_response(is_late) as late:
+    with visit.page.expect_response(lambda r: "open_photo" in (r.request.post_data or "")) as late:
         held[0].continue_()
-    assert "image" in late.value.json()
-    visit.page.wait_for_timeout(500)
-    assert visit.image().tobytes() == shown
+    assert "id" in late.value.json()
+    visit.button("Comic").click()
+    visit.comes_to_show(artist.draw(portrait, style="comic").image)
 
 
 def test_a_visit_carries_on_after_its_files_expire_and_the_network_drops(
@@ -173,25 +180,28 @@ def test_a_visit_carries_on_after_its_files_expire_and_the_network_drops(
 def test_the_folded_controls_and_views_each_reach_the_picture(visit, artist, portrait):
     page = visit.page
     visit.unfold("Features")
+    expect(page.locator("#features input[type=range]")).to_have_count(len(FEATURES))
     visit.number("nose").fill("1")
     visit.comes_to_show(artist.draw(portrait, nose=1).image)
     visit.button("Reset features").click()
     expect(visit.number("nose")).to_have_value("0")
 
     visit.unfold("Variations")
+    expect(page.locator("#variations .noises .tile")).to_have_count(sheets.VARIATIONS)
     visit.button("Take 2").click()
     visit.button("α 1.5").click()
     expect(visit.number("alpha")).to_have_value("1.5")
-    expect(visit.number("noise")).to_have_value("0.6")
+    expect(visit.number("noise")).to_have_value(str(sheets.VARIATION_NOISE))
+    expect(page.get_by_role("textbox", name="Noise seed")).to_have_value("2")
     visit.unfold("Variations")
     visit.unfold("Paint and backdrop")
     page.get_by_label("Pick a colour").fill("#2040ff")
-    page.get_by_label("Style seed", exact=True).fill("12345678901234567890")
+    page.get_by_role("textbox", name="Style seed").fill("12345678901234567890")
     visit.number("strength").fill("0.8")
     result = artist.draw(
         portrait,
         alpha=1.5,
-        noise=0.6,
+        noise=sheets.VARIATION_NOISE,
         noise_seed=2,
         backdrop="#2040ff",
         style=12345678901234567890,
@@ -219,6 +229,6 @@ def test_on_a_dark_phone_the_picture_is_sharp_and_stays_in_sight(open_tab, artis
         visit.unfold(name)
     page.locator("#forehead").scroll_into_view_if_needed()
     expect(page.locator("#stage .picture")).to_be_in_viewport(ratio=1)
-    past_the_edge = """[...document.querySelectorAll("#desk :is(button, input)")]
+    past_the_edge = """[...document.querySelectorAll("#desk :is(button, input):not(.round)")]
         .filter((each) => each.getBoundingClientRect().right > 360).length"""
     assert page.evaluate(past_the_edge) == 0

@@ -1,4 +1,4 @@
-"""Groups, dragged points, exports and batches, in Chromium."""
+"""Groups, dragged points and exports, in Chromium."""
 
 import io
 import zipfile
@@ -8,18 +8,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from ipgan import export
+from ipgan.layouts import LAYOUTS
 
 JAW = 3
-
-
-def centre(locator):
-    box = locator.bounding_box()
-    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
-
-
-def saved(visit):
-    return export.load_settings(visit.download(visit.button("Save settings"))[1])[0]
 
 
 def test_a_group_gives_any_face_every_face_or_the_whole_photo(visit, artist, photos, difference):
@@ -42,22 +33,38 @@ def test_a_group_gives_any_face_every_face_or_the_whole_photo(visit, artist, pho
     assert near < far / 2
 
 
+def test_the_page_starts_on_the_subject_and_not_a_larger_face_that_is_cut_off(
+    visit, artist, photos, tmp_path
+):
+    photo = tmp_path / "cut.png"
+    astronaut, hopper = (Image.open(photos[name]) for name in ("astronaut", "hopper"))
+    canvas = Image.new("RGB", (700, 480), "grey")
+    canvas.paste(astronaut.crop((60, 0, 400, 340)), (150, 100))
+    canvas.paste(hopper.crop((130, 0, 512, 480)), (490, 0))
+    canvas.save(photo)
+    subject = artist.draw(photo)
+    assert subject.portrait.face == artist.find_faces(photo)[1]
+    visit.upload(photo)
+    visit.comes_to_show(subject.image)
+    expect(visit.button("Face 2")).to_have_attribute("aria-pressed", "true")
+
+
 def test_a_dragged_point_follows_the_mouse_survives_and_is_undone(visit, artist, portrait):
     page = visit.page
     visit.button("Reshape").click()
     visit.unfold("Export")
     dot = visit.button(f"Point {JAW}")
     dot.hover()
-    target = np.add(centre(dot), (-8, 6))
+    target = np.add(visit.centre(dot), (-8, 6))
     page.mouse.down()
     page.mouse.move(*target, steps=4)
     page.mouse.up()
-    edits = saved(visit).edits
+    edits = visit.saved().settings.edits
     assert [point for point, *_ in edits] == [JAW]
     visit.comes_to_show(artist.draw(portrait, edits=edits).image)
     dot.scroll_into_view_if_needed()
     page.evaluate("scrollTo(0, 0)")
-    assert centre(dot) == pytest.approx(target, abs=2)
+    assert visit.centre(dot) == pytest.approx(target, abs=2)
 
     visit.button("Oil").click()
     visit.number("alpha").fill("1.5")
@@ -69,11 +76,12 @@ def test_a_dragged_point_follows_the_mouse_survives_and_is_undone(visit, artist,
     visit.comes_to_show(edited)
 
     dot.press("ArrowDown")
-    assert saved(visit).edits[0] == pytest.approx(np.add(edits[0], (0, 0, 0.02)))
+    assert visit.saved().settings.edits[0] == pytest.approx(np.add(edits[0], (0, 0, 0.02)))
     dot.press("Control+z")
-    assert saved(visit).edits == edits
+    assert visit.saved().settings.edits == edits
     visit.button("Example 2").click()
-    assert saved(visit).edits == ()
+    expect(visit.button("Example 2")).to_have_attribute("aria-pressed", "true")
+    assert visit.saved().settings.edits == ()
 
 
 def test_a_point_is_dragged_by_touch_without_scrolling(open_tab):
@@ -81,12 +89,8 @@ def test_a_point_is_dragged_by_touch_without_scrolling(open_tab):
     visit.button("Reshape").tap()
     dot = visit.button(f"Point {JAW}")
     dot.wait_for()
-    x, y = centre(dot)
-    finger = visit.page.context.new_cdp_session(visit.page)
-    for kind, rise in (("touchStart", 0), ("touchMove", 20), ("touchMove", 40)):
-        touch = {"type": kind, "touchPoints": [{"x": x, "y": y - rise}]}
-        finger.send("Input.dispatchTouchEvent", touch)
-    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    x, y = visit.centre(dot)
+    visit.swipe((x, y), (x, y - 20), (x, y - 40))
     expect(dot).to_contain_class("moved")
     assert visit.page.evaluate("scrollY") == 0
 
@@ -108,7 +112,7 @@ def test_exports_follow_the_choices(visit):
     visit.number("size").fill("128")
     page.get_by_label("Sticker").check()
     visit.button("Download").click()
-    expect(page.locator("#header .toast")).to_contain_text("JPEG cannot hold")
+    expect(visit.toast).to_contain_text("JPEG cannot hold")
     page.get_by_label("PNG").check()
     assert exported().getchannel("A").getextrema() == (0, 255)
     page.get_by_label("Animation", exact=True).check()
@@ -116,53 +120,37 @@ def test_exports_follow_the_choices(visit):
     assert (loop.format, loop.info["loop"], loop.n_frames > 10) == ("GIF", 0, True)
 
 
-def test_settings_redraw_the_same_picture_in_a_new_visit(visit, artist, photos, tmp_path):
-    result = artist.draw(
-        photos["group"],
-        face=1,
-        alpha=1.37,
-        noise=0.5,
-        noise_seed=2**70 + 1,
-        jaw=0.4,
-        style=photos["hopper"],
-        edits=[(JAW, 0.05, 0.02)],
-    )
-    text = export.dump_settings(result.settings, 1)
-    (tmp_path / "look.json").write_text(text)
+def test_every_download_follows_export(visit, photos):
+    page = visit.page
     visit.upload(photos["group"])
     visit.unfold("Export")
-    visit.page.set_input_files("#saving input[type=file]", tmp_path / "look.json")
-    visit.comes_to_show(result.image)
-    expect(visit.number("alpha")).to_have_value("1.37")
-    visit.unfold("Features")
-    expect(visit.number("jaw")).to_have_value("0.4")
-    assert visit.download(visit.button("Save settings"))[1].decode() == text
+    for layout in LAYOUTS.values():
+        expect(page.get_by_role("radio", name=layout.label, exact=True)).to_be_visible()
+    expect(visit.button("Download all 2")).to_be_visible()
+    visit.number("size").fill("200")
+    expect(page.locator("#tools .hint")).to_have_text("Caricature, 200 px, 300 dpi.")
+    picture = Image.open(io.BytesIO(visit.download(visit.button("Download PNG"))[1]))
+    assert (picture.size, picture.info["dpi"]) == ((200, 200), pytest.approx((300, 300), abs=0.1))
 
-    visit.page.set_input_files("#saving input[type=file]", photos["notes"])
-    expect(visit.page.locator("#header .toast")).to_contain_text("not valid JSON")
+    page.get_by_label("Sticker").check()
+    page.get_by_label("WebP").check()
+    expect(visit.button("Download WebP")).to_be_visible()
+    archive = zipfile.ZipFile(io.BytesIO(visit.download(visit.button("Download all 2"))[1]))
+    assert archive.namelist() == ["sticker-1.webp", "sticker-2.webp"]
+    sticker = Image.open(archive.open("sticker-2.webp"))
+    assert (sticker.size, sticker.getchannel("A").getextrema()) == ((200, 200), (0, 255))
 
 
-def test_a_batch_takes_files_and_a_folder_and_reports_the_bad_one(
-    visit, artist, photos, tmp_path, difference
-):
-    page = visit.page
-    folder = tmp_path / "team"
-    folder.mkdir()
-    (folder / ".DS_Store").write_bytes(b"\0")
-    Image.open(photos["astronaut"]).save(folder / "hopper.png")
-    visit.button("Pencil").click()
-    visit.unfold("Many photos at once")
-    page.set_input_files("#batch-photos input[type=file]", [photos["hopper"], photos["cut"]])
-    expect(page.locator("#batch-photos tr")).to_have_count(2)
-    with page.expect_file_chooser() as chooser:
-        visit.button("Add a folder").click()
-    chooser.value.set_files(folder)
-    expect(page.locator("#batch-photos tr")).to_have_count(3)
-
-    data = visit.download(visit.button("Draw them all"))[1]
-    assert visit.download(page.get_by_text("Download the ZIP again"))[1] == data
-    assert page.get_by_label("Report").input_value().startswith("Drew 2 of 3 photos.\ncut.jpg: ")
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    assert archive.namelist() == ["hopper.png", "hopper-2.png", "errors.txt"]
-    expected = artist.draw(photos["hopper"], style="pencil").image
-    assert difference(Image.open(archive.open("hopper.png")), expected) < 0.05
+def test_each_face_keeps_its_own_shape_in_download_all(visit, artist, photos, difference):
+    group = photos["group"]
+    visit.upload(group)
+    visit.button("Face 2").click()
+    edits = visit.nudge(JAW)
+    visit.number("alpha").fill("2")
+    second = artist.draw(group, face=1, alpha=2, edits=edits).image
+    visit.comes_to_show(second)
+    visit.button("Face 1").click()
+    expect(visit.number("alpha")).to_have_value("1")
+    archive = zipfile.ZipFile(io.BytesIO(visit.download(visit.button("Download all 2"))[1]))
+    for name, expected in zip(archive.namelist(), (artist.draw(group).image, second), strict=True):
+        assert difference(Image.open(archive.open(name)), expected) < 0.05

@@ -3,11 +3,14 @@
 import re
 import shlex
 import shutil
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlparse
 
+import gradio as gr
 import pytest
 from gradio_client import handle_file
 from gradio_client.exceptions import AppError
@@ -17,6 +20,9 @@ from packaging.requirements import Requirement
 from PIL import Image
 
 from benchmarks.serving import serve
+from ipgan import Settings
+from ipgan.layouts.output import Output
+from ipgan.ui.space import ZeroGpu
 
 ROOT = Path(__file__).parents[2]
 
@@ -64,6 +70,32 @@ def test_the_upload_leaves_a_users_own_files_at_home():
     assert uploaded([*own, "ipgan/__pycache__/cli.cpython-311.pyc", "app.py"]) == ["app.py"]
 
 
+def test_a_batch_that_outlasts_its_quota_is_finished_on_the_cpu(
+    artist, photos, tmp_path, monkeypatch
+):
+    booked = []
+
+    def lend(duration):
+        """Lends a GPU for one whole booking, and takes it back one photo into the second."""
+
+        def borrowed(draw, *arguments):
+            booked.append(duration(*arguments))
+            for outcome in draw(*arguments):
+                yield outcome
+                if len(booked) > 1:
+                    raise gr.Error("GPU task aborted")
+
+        return lambda draw: lambda *arguments: borrowed(draw, *arguments)
+
+    monkeypatch.setitem(sys.modules, "spaces", SimpleNamespace(GPU=lend))
+    monkeypatch.setattr(type(artist.model), "to", lambda model, device: model)
+    monkeypatch.setattr(ZeroGpu, "step", 2)
+    draw = ZeroGpu(artist).drawer(tmp_path, Settings(size=64), Output())
+    outcomes = [*draw([photos["hopper"]] * 4, list("abcd")), *draw([photos["hopper"]], ["e"])]
+    assert [outcome.files for outcome in outcomes] == [(tmp_path / f"{n}.png",) for n in "abcde"]
+    assert booked == [12, 12]
+
+
 def test_the_uploaded_files_run_on_zerogpu_and_only_a_batch_asks_for_the_gpu(
     scheduler, offline, open_tab, photos, tmp_path
 ):
@@ -88,7 +120,15 @@ def test_the_uploaded_files_run_on_zerogpu_and_only_a_batch_asks_for_the_gpu(
         visit = open_tab(app.url)
         assert visit.download(visit.button("Download PNG"))[0] == "caricature.png"
         assert calls == ["/startup-report"]
-        with pytest.raises(AppError, match="No GPU"):
-            client.predict([photo], api_name="/batch")
+        mistakes = {
+            "is not a style": {"style": "cubist"},
+            "JPEG cannot hold": {"layout": "sticker", "format": "jpeg"},
+        }
+        for words, mistake in mistakes.items():
+            with pytest.raises(AppError, match=words):
+                client.predict([photo], **mistake, api_name="/batch")
+        assert calls == ["/startup-report"]
+        _, report = client.predict([photo] * 2, size=64, api_name="/batch")
+        assert [entry["files"] for entry in report] == [["hopper.png"], ["hopper-2.png"]]
         assert calls == ["/startup-report", "/schedule"]
         client.close()

@@ -1,20 +1,23 @@
 // The control points, moved by mouse, touch or arrow keys. Places are (x, y) from -1 to 1.
 
+import { config } from "./config.js";
 import { make } from "./dom.js";
-import { adjust, config, remember, state } from "./state.js";
+import { adjust, endGesture, state } from "./state.js";
 
 const REACH_PX = 30;
+/** A point that lies beyond the picture is shown at its edge, where it can still be taken. */
+const EDGE = 0.97;
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const clamp = (value, limit) => Math.min(limit, Math.max(-limit, value));
+const onPicture = (place) => place.map((value) => clamp(value, EDGE));
 
 /** Returns a function that lays the points out as a reply's `shape` says. */
 export function handles(layer) {
   let shape;
   let held = null;
 
-  function place(index, [x, y]) {
-    const dot = layer.children[index];
-    dot.hidden = Math.max(Math.abs(x), Math.abs(y)) > 1.01;
+  function place(index, at) {
+    const [dot, [x, y]] = [layer.children[index], onPicture(at)];
     Object.assign(dot.style, { left: `${50 + 50 * x}%`, top: `${50 + 50 * y}%` });
     dot.classList.toggle("moved", state.settings.edits.some(([point]) => point === index));
   }
@@ -22,7 +25,7 @@ export function handles(layer) {
   function edit(index, move) {
     const others = state.settings.edits.filter(([point]) => point !== index);
     const rounded = move.map((value) => Number(clamp(value, config.maxEdit).toFixed(4)));
-    adjust({ edits: [...others, [index, ...rounded]] }, { typed: true });
+    adjust({ edits: [...others, [index, ...rounded]] }, { gesture: "edits", typed: true });
   }
 
   function pointer(event) {
@@ -33,11 +36,11 @@ export function handles(layer) {
   // The nearest point is taken, as a fingertip covers several.
   layer.addEventListener("pointerdown", (event) => {
     const [x, y] = pointer(event);
-    const gaps = shape.handles.map(([hx, hy]) => Math.hypot(hx - x, hy - y));
+    const gaps = shape.handles.map(onPicture).map(([hx, hy]) => Math.hypot(hx - x, hy - y));
     const index = gaps.indexOf(Math.min(...gaps));
     if (held || event.button || (gaps[index] * layer.clientWidth) / 2 > REACH_PX) return;
-    const [hx, hy] = shape.handles[index];
-    held = { index, id: event.pointerId, grip: [hx - x, hy - y], moved: false };
+    const [hx, hy] = onPicture(shape.handles[index]);
+    held = { index, id: event.pointerId, grip: [hx - x, hy - y] };
     layer.setPointerCapture(event.pointerId);
     layer.children[index].focus({ preventScroll: true });
     event.preventDefault();
@@ -45,9 +48,7 @@ export function handles(layer) {
 
   layer.addEventListener("pointermove", (event) => {
     if (held?.id !== event.pointerId) return;
-    if (!held.moved) remember();
-    held.moved = true;
-    const to = pointer(event).map((value, axis) => clamp(value + held.grip[axis], 1));
+    const to = pointer(event).map((value, axis) => clamp(value + held.grip[axis], EDGE));
     edit(held.index, to.map((value, axis) => shape.to_centre[held.index][axis] + value / shape.zoom));
     place(held.index, to);
   });
@@ -63,7 +64,7 @@ export function handles(layer) {
     event.preventDefault();
     const index = [...layer.children].indexOf(event.target);
     const [, ...move] = state.settings.edits.find(([point]) => point === index) ?? [index, 0, 0];
-    if (!event.repeat) remember();
+    if (!event.repeat) endGesture();
     const step = event.shiftKey ? 0.08 : 0.02;
     edit(index, move.map((value, axis) => value + step * KEYS[event.key][axis]));
   });

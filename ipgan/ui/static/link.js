@@ -1,6 +1,6 @@
-// Calls to the server (live.py). A file that the server has forgotten is uploaded again.
+// Calls to the server (calls.py). A file that the server has forgotten is uploaded again.
 
-import { config } from "./state.js";
+import { config } from "./config.js";
 
 let server, upload;
 let uploads = 0;
@@ -18,53 +18,87 @@ export class Problem extends Error {
   }
 }
 
+/** A problem with one file, which says nothing of the next. */
+export class FileProblem extends Problem {}
+
 const unreachable = () =>
   new Problem("The app is not answering; start it again, and this page will carry on.", true);
 
+export const address = (path) =>
+  new URL(`gradio_api/file=${encodeURIComponent(path)}`, document.baseURI);
+
+/** The content at `url`, or null if there is none. */
+export async function fetched(url) {
+  try {
+    const response = await fetch(url);
+    return response.ok ? await response.blob() : null;
+  } catch {
+    throw unreachable();
+  }
+}
+
 export class Upload {
   #file;
-  #name = null;
+  #sending = null;
+  /** The server's name for the file, when it was last sent. */
+  path = null;
 
+  /** `file` is a Blob, or an async function that returns one, or null if it is lost. */
   constructor(file) {
     this.#file = file;
-    this.id = ++uploads;
+    this.serial = ++uploads;
   }
 
-  /** The server's name for the file. */
+  /** Requests are compared as JSON. */
+  toJSON() {
+    return { upload: this.serial };
+  }
+
   name(again) {
-    if (again) this.#name = null;
-    return (this.#name ??= this.#send().catch((error) => {
-      this.#name = null;
+    if (again) this.#sending = null;
+    this.#sending ??= this.#send().catch((error) => {
+      this.#sending = null;
       throw error;
-    }));
+    });
+    return this.#sending;
   }
 
   async #send() {
-    if (this.#file.size > config.maxBytes) {
-      throw new Problem(`The file is larger than the limit of ${config.maxBytes / 1e6} MB.`);
+    const file = typeof this.#file === "function" ? await this.#file() : this.#file;
+    if (!file) {
+      throw new FileProblem("The picture is no longer here; choose it again, and your work is back.");
+    }
+    this.#file = file;
+    if (file.size > config.maxBytes) {
+      throw new FileProblem(`The file is larger than the limit of ${config.maxBytes / 1e6} MB.`);
     }
     try {
-      await this.#file.slice(0, 1).arrayBuffer();
+      await file.slice(0, 1).arrayBuffer();
     } catch {
-      throw new Problem("The file cannot be read, or has moved; choose it again.");
+      throw new FileProblem("The file cannot be read, or has moved; choose it again.");
     }
     try {
       // The name the visitor gave the file stays with them.
-      return (await upload(new File([this.#file], "upload"))).path;
-    } catch {
-      throw unreachable();
+      this.path = (await upload(new File([file], "upload"))).path;
+      return this.path;
+    } catch (error) {
+      const [, noRoom] = /^HTTP 507: (.+)/.exec(error.message) ?? [];
+      throw noRoom ? new Problem(noRoom) : unreachable();
     }
   }
 }
 
-/** `request`, with its files uploaded and replaced by their names. */
-export async function prepared(request, { again = false } = {}) {
-  const name = (source) => (source instanceof Upload ? source.name(again) : source);
-  return { ...request, photo: await name(request.photo), reference: await name(request.reference) };
+/** `value`, with each file in it uploaded and replaced by its name. */
+async function prepared(value, again) {
+  if (value instanceof Upload) return value.name(again);
+  if (Array.isArray(value)) return Promise.all(value.map((each) => prepared(each, again)));
+  if (value === null || typeof value !== "object") return value;
+  const values = await prepared(Object.values(value), again);
+  return Object.fromEntries(Object.keys(value).map((key, index) => [key, values[index]]));
 }
 
 export async function call(name, request, again = false) {
-  const message = await prepared(request, { again });
+  const message = await prepared(request, again);
   const reply = await server[name](message).catch(() => null);
   if (!reply) throw unreachable();
   if (reply.expired && !again) return call(name, request, true);

@@ -1,18 +1,20 @@
 // The galleries: styles, variations and backdrops.
 
+import { config } from "./config.js";
+import { withFace } from "./doc.js";
 import { actions, filePicker, working } from "./dom.js";
-import { call, Upload } from "./link.js";
-import { adjust, chooseFace, config, state, watch } from "./state.js";
+import { openReference } from "./opening.js";
+import { seedBox } from "./seeds.js";
+import { adjust, chooseFace, state, watch } from "./state.js";
 import { thumbnail, tiles } from "./tiles.js";
 
-const VARIATIONS = 8;
-const VARIATION_NOISE = 0.6;
 const BACKDROPS = { style: "Painted", original: "Original", transparent: "Clear" };
+const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 /** A tile that applies `changes`, drawn over `base` or else over the current settings. */
 const choice = (label, changes, base = {}) => ({
   label,
-  pressed: Object.entries(changes).every(([name, value]) => state.settings[name] === value),
+  pressed: Object.entries(changes).every(([name, value]) => isSame(state.settings[name], value)),
   click: () => adjust(changes),
   request: thumbnail({ ...base, ...changes }),
 });
@@ -24,22 +26,20 @@ export function styles(element) {
   let reference = null;
   let seeds = config.seeds;
 
-  const pick = filePicker(element, (file) =>
-    working(named.lastChild, async () => {
-      const style = new Upload(file);
-      await call("photo", { photo: style }); // A bad file leaves the style as it was.
-      adjust({ style });
-    }),
+  const pick = filePicker(element.querySelector("input[type=file]"), ([file]) =>
+    working(named.lastChild, () => openReference(file)),
   );
   tiles(named, () => {
-    if (state.settings.style instanceof Upload) reference = state.settings.style;
+    if (state.settings.style.picture) reference = state.settings.style;
     const own = reference ? tile("Your own", reference) : { label: "Your own", pressed: false };
     if (!reference || own.pressed) own.click = pick;
     const title = (name) => name[0].toUpperCase() + name.slice(1).replace(/^opart$/, "op art");
     return [...config.styles.map((name) => tile(title(name), name)), own];
   });
   named.lastChild.title = "Take the style from a picture of yours";
+  named.lastChild.dataset.drop = "style";
 
+  seedBox(element, "style");
   const refresh = tiles(element.querySelector(".seeds"), () =>
     seeds.map((seed) => tile(`#${seed}`, String(seed))),
   );
@@ -54,17 +54,18 @@ export function styles(element) {
 
 export function variations(element) {
   let first = 1;
+  seedBox(element, "noise_seed");
   const refresh = tiles(element.querySelector(".noises"), () =>
-    Array.from({ length: VARIATIONS }, (_, index) =>
+    Array.from({ length: config.variations }, (_, index) =>
       choice(`Take ${first + index}`, {
-        noise: state.settings.noise || VARIATION_NOISE,
+        noise: state.settings.noise || config.variationNoise,
         noise_seed: String(first + index),
       }),
     ),
   );
   actions(element, {
     deal() {
-      first += VARIATIONS;
+      first += config.variations;
       refresh();
     },
   });
@@ -73,20 +74,22 @@ export function variations(element) {
   );
 
   const everyone = element.querySelector(".everyone");
-  watch(() => (everyone.hidden = state.faces.length < 2));
+  watch(() => (everyone.hidden = !(state.faces?.length > 1)));
   tiles(everyone.querySelector(".tiles"), () =>
-    state.faces.map((_, face) => ({
+    (state.faces ?? []).map((_, face) => ({
       label: `Person ${face + 1}`,
-      pressed: face === state.face,
+      pressed: face === state.person.face,
       click: () => chooseFace(face),
-      request: thumbnail({ edits: [] }, { face }),
+      request: thumbnail({}, withFace(state.doc, face)),
     })),
   );
 }
 
 export function backdrops(element) {
   const colour = element.querySelector("input[type=color]");
-  colour.addEventListener("input", () => adjust({ backdrop: colour.value }, { typed: true }));
+  colour.addEventListener("input", () =>
+    adjust({ backdrop: colour.value }, { gesture: "backdrop", typed: true }),
+  );
   tiles(element.querySelector(".tiles"), () => {
     if (state.settings.backdrop.startsWith("#")) colour.value = state.settings.backdrop;
     const all = { ...BACKDROPS, [colour.value]: "Colour" };

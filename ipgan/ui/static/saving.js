@@ -1,46 +1,46 @@
 // Downloads, and settings files.
 
-import { actions, filePicker, make, toast, working } from "./dom.js";
-import { call, Upload } from "./link.js";
-import { order, remember, state, update, watch } from "./state.js";
+import { toEntries } from "./doc.js";
+import { actions, filePicker, save, working } from "./dom.js";
+import { address, call } from "./link.js";
+import { openSettings } from "./opening.js";
+import { chosenOutput } from "./output.js";
+import { groupOrder, order, state, watch } from "./state.js";
 
-export function offer({ path, name }) {
-  const href = new URL(`gradio_api/file=${encodeURIComponent(path)}`, document.baseURI);
-  make("a", { href, download: name }).click();
+const CM_PER_INCH = 2.54;
+/** The layouts that are as wide as the size setting. */
+const SQUARE = ["portrait", "sticker", "overlay"];
+
+function fetchAndSave(button, name, request) {
+  return working(button, async () => {
+    const file = await call(name, request);
+    save(address(file.path), file.name);
+  });
 }
 
-export function download(button, output) {
-  return working(button, async () => offer(await call("download", order({}, output))));
-}
-
-/** The choices under Export. */
-export function chosenOutput() {
-  const { layout, format, dpi } = state.output;
-  return { layout, format: layout === "animation" && format !== "webp" ? "gif" : format, dpi };
-}
-
-async function load(file) {
-  const { settings, face, reference } = await call("load_settings", { photo: new Upload(file) });
-  if (reference) settings.style = new Upload(await (await fetch(reference)).blob());
-  const { faces } = await call("faces", { photo: state.photo }).catch(() => ({ faces: [] }));
-  remember();
-  update({ settings, face: face < faces.length ? face : state.face });
-  toast("Settings loaded.");
+export function download(button, output, everyone = false) {
+  return fetchAndSave(button, "download", { ...groupOrder({ export: output }), everyone });
 }
 
 export function saving(element) {
   const loadButton = element.querySelector("[data-do=load]");
   actions(element, {
     export: (button) => download(button, chosenOutput()),
-    save: (button) => working(button, async () => offer(await call("save_settings", order()))),
-    load: filePicker(element, (file) => working(loadButton, () => load(file))),
+    save(button) {
+      const request = order({ ...toEntries(state.doc), export: chosenOutput() });
+      // Settings can be saved even while their photo is lost.
+      return fetchAndSave(button, "save_settings", { ...request, photo: null });
+    },
+    load: filePicker(element.querySelector("input[type=file]"), ([file]) =>
+      working(loadButton, () => openSettings(file)),
+    ),
   });
   watch(() => {
-    const { layout, dpi } = state.output;
+    const { layout, dpi } = state.doc.output;
     const inches = state.settings.size / dpi;
-    const printed = dpi > 0 && ["portrait", "sticker", "overlay"].includes(layout);
-    element.querySelector(".hint").textContent = printed
-      ? `Prints ${(2.54 * inches).toFixed(1)} cm (${inches.toFixed(1)} in) wide.`
-      : "";
+    element.querySelector(".hint").textContent =
+      dpi > 0 && SQUARE.includes(layout)
+        ? `Prints ${(CM_PER_INCH * inches).toFixed(1)} cm (${inches.toFixed(1)} in) wide.`
+        : "";
   });
 }

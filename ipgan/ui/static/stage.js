@@ -1,9 +1,11 @@
 // The main picture. One request is out at a time, and the last one is for the latest state.
 
 import { addChore, attempt, hold } from "./chores.js";
+import { config } from "./config.js";
+import { pause } from "./dom.js";
 import { handles } from "./handles.js";
 import { call } from "./link.js";
-import { config, order, state, subject, watch } from "./state.js";
+import { groupOrder, order, state, subject, watch } from "./state.js";
 
 const RETRY_MS = 2000;
 
@@ -15,10 +17,10 @@ export function stage(element) {
   const showHandles = handles(root.querySelector(".handles"));
   wipe.addEventListener("input", () => root.style.setProperty("--wipe", `${wipe.value}%`));
 
-  const wanted = (size = config.defaults.size) => {
-    const layout = state.view === "scene" ? "scene" : "portrait";
-    return { ...order({ size }, { layout }), view: state.view };
-  };
+  const wanted = (size = config.defaults.size) => ({
+    ...(state.view === "scene" ? groupOrder : order)({ size }),
+    view: state.view,
+  });
   const key = () => JSON.stringify(wanted());
   let drawn, sharpened, sitter;
   let loop = null;
@@ -49,7 +51,7 @@ export function stage(element) {
         problem.textContent = failure.message;
         drawn = null;
         if (failure.passing) {
-          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+          await pause(RETRY_MS);
           continue;
         }
       }
@@ -62,6 +64,7 @@ export function stage(element) {
   }
 
   watch(() => {
+    root.querySelector(".opening").hidden = !state.opening;
     if (sitter !== subject(wanted())) {
       // Another face: hide the old one, and stop waiting for its replies.
       sitter = subject(wanted());

@@ -1,26 +1,62 @@
-// Everything about a visit. It lives here, so the server can forget a visit at no cost.
+// The one owner of a visit's state. It lives in the tab, so the server can forget it at no cost.
 
-export const config = {};
-export const state = {
-  photo: 0, // An example's number, or an Upload.
-  face: 0,
-  faces: [], // Thumbnails, once they are found.
-  view: "portrait",
-  settings: {}, // As ipgan.Settings, but that a reference style is an Upload.
-  history: [], // Earlier values of settings.edits.
-  output: { layout: "portrait", format: "png", dpi: 300 },
-};
+import { config } from "./config.js";
+import { adjusted, blank, settingsOf, toEntries, withFace } from "./doc.js";
+import { paths, restore, source } from "./files.js";
+import { History } from "./history.js";
+import { readVisit, writeVisit } from "./session.js";
 
+const KEEP_MS = 300;
 const watchers = [];
-const editsByFace = new Map();
-let refreshControls, started;
+const facesByPhoto = new Map();
+let history, refreshControls, started, keepTimer;
 export const ready = new Promise((resolve) => (started = resolve));
 
+export const state = {
+  view: "portrait",
+  opening: false, // A new photo is on its way.
+  batchLength: 0, // The photos listed for a batch that has not finished. A reload loses them.
+
+  get doc() {
+    return history.present;
+  },
+  get person() {
+    return this.doc.people[0];
+  },
+  get settings() {
+    return settingsOf(this.doc);
+  },
+  /** Thumbnails of the photo's faces, once they are found. */
+  get faces() {
+    return facesByPhoto.get(this.person.photo) ?? null;
+  },
+  get canUndo() {
+    return history.past.length > 0;
+  },
+  get canRedo() {
+    return history.future.length > 0;
+  },
+};
+
+/** `refresh` has Gradio's controls show the document again. */
 export function begin(given, refresh) {
   Object.assign(config, given);
-  state.settings = config.defaults;
+  const { steps = { present: blank() }, files = {}, ...rest } = readVisit();
+  history = new History(steps);
+  restore(files);
+  Object.assign(state, rest);
   refreshControls = refresh;
+  for (const type of ["pointerdown", "focusin"]) addEventListener(type, endGesture, true);
+  addEventListener("pagehide", keep);
   started();
+}
+
+/** The ids of the files that the picture in view is drawn from. */
+export const filesInUse = () => [state.person.photo, state.settings.style.picture];
+
+function keep() {
+  const { view, batchLength } = state;
+  writeVisit({ steps: history, files: paths(), view, batchLength }, filesInUse());
 }
 
 /** Calls `watcher` now, and after every change. */
@@ -29,54 +65,59 @@ export function watch(watcher) {
   watcher();
 }
 
-/** `typed` says that Gradio's controls already show the change. */
-export function update(changes, { typed = false } = {}) {
+/** Changes what is not in the document, and so not in its history. */
+export function update(changes = {}) {
   Object.assign(state, changes);
   for (const watcher of watchers) watcher();
+  clearTimeout(keepTimer);
+  keepTimer = setTimeout(keep, KEEP_MS);
+}
+
+export function foundFaces(photo, faces) {
+  facesByPhoto.set(photo, faces);
+  update();
+}
+
+/** Makes `doc` the document. `typed` says that Gradio's controls already show the change. */
+export function commit(doc, { gesture, typed = false } = {}) {
+  history.record(doc, gesture);
+  update();
   if (!typed) refreshControls();
 }
 
-export function adjust(settings, options) {
-  update({ settings: { ...state.settings, ...settings } }, options);
+export const endGesture = () => history.endGesture();
+
+/** `direction` is "undo" or "redo". */
+export function travel(direction) {
+  history[direction]();
+  update();
+  refreshControls();
 }
 
-export function choosePhoto(photo) {
-  if (photo === state.photo) return;
-  editsByFace.clear();
-  update({ photo, face: 0, faces: [], history: [], settings: { ...state.settings, edits: [] } });
+export function adjust(changes, options) {
+  commit(adjusted(state.doc, changes, state.view === "scene"), options);
 }
 
 export function chooseFace(face) {
-  editsByFace.set(state.face, state.settings.edits);
-  const settings = { ...state.settings, edits: editsByFace.get(face) ?? [] };
-  update({ face, history: [], settings, view: state.view === "scene" ? "portrait" : state.view });
+  if (state.view === "scene") state.view = "portrait";
+  commit(withFace(state.doc, face));
 }
 
-/** Makes the next change to the dragged points one that `undo` takes back. */
-export function remember() {
-  state.history = [...state.history, state.settings.edits];
-}
-
-export function undo() {
-  if (!state.history.length) return;
-  const settings = { ...state.settings, edits: state.history.at(-1) };
-  update({ settings, history: state.history.slice(0, -1) });
-}
-
-/** A request for the current picture, with some settings and output choices changed. */
-export function order(changes = {}, output = {}) {
-  const { style, ...settings } = { ...state.settings, ...changes };
-  // Points dragged on one face mean nothing on the others.
-  const shared = output.face === "all" || output.layout === "scene";
-  if (shared && state.faces.length > 1) settings.edits = [];
-  const named = typeof style === "string";
+/** A request to draw `doc`, with some of its entries changed. */
+export function order(changes = {}, doc = state.doc) {
+  const { style, ...entries } = { ...toEntries(doc), others: [], export: {}, ...changes };
   return {
-    photo: state.photo,
-    reference: named ? null : style,
-    settings: named ? { ...settings, style } : settings,
-    output: { face: state.face, ...output },
+    photo: source(entries.photo),
+    reference: style.picture ? source(style.picture) : null,
+    document: style.picture ? entries : { ...entries, style },
   };
 }
 
+/** A request that draws every face of the photo, each with its own shape. */
+export function groupOrder(changes) {
+  const others = toEntries(state.doc).others.filter(({ photo }) => photo === state.person.photo);
+  return order({ ...changes, others });
+}
+
 /** Tells requests apart by whose face they show. */
-export const subject = (request) => JSON.stringify([request.photo, request.output.face]);
+export const subject = (request) => JSON.stringify([request.photo, request.document.face]);

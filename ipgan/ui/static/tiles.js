@@ -1,13 +1,14 @@
 // A row of buttons that each show the face as a click would draw it.
 
 import { addChore, attempt, wake } from "./chores.js";
+import { config } from "./config.js";
 import { make } from "./dom.js";
 import { call } from "./link.js";
-import { config, order, subject, watch } from "./state.js";
+import { order, subject, watch } from "./state.js";
 
-/** A thumbnail's request: the current picture, with some settings changed. */
-export const thumbnail = (changes, output) => ({
-  ...order({ ...changes, size: config.tileSize }, output),
+/** A thumbnail's request: the current picture or `doc`'s, with some settings changed. */
+export const thumbnail = (changes, doc) => ({
+  ...order({ ...changes, size: config.tileSize }, doc),
   view: "tile",
 });
 

@@ -1,42 +1,50 @@
-// The bar under the picture: its view, undo and reset, and the quick download.
+// The bar under the picture: its view, undo and redo, and the quick download.
 
 import { actions } from "./dom.js";
+import { describe, formatName, viewedOutput } from "./output.js";
 import { download } from "./saving.js";
-import { adjust, remember, state, undo, update, watch } from "./state.js";
+import { adjust, state, travel, update, watch } from "./state.js";
 
 const HINTS = {
-  portrait: () => `${state.settings.size} px. For more, see Export.`,
-  compare: () => "Drag the line across the picture.",
-  reshape: () => "Drag any dot.",
-  overlay: () => "Each arrow is one control point's move.",
-  scene: () => "Downloads at the photo's own size.",
+  compare: "Drag the line across the picture.",
+  reshape: "Drag any dot.",
+  overlay: "Each arrow is one control point's move.",
+  scene: "Here the sliders change everyone.",
 };
+
+function shortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return null;
+  const key = event.key.toLowerCase();
+  if (key === "z") return event.shiftKey ? "redo" : "undo";
+  return key === "y" && event.ctrlKey ? "redo" : null;
+}
 
 export function tools(element) {
   const views = element.querySelectorAll("[data-view]");
-  const [undoButton, resetButton] = element.querySelectorAll("[data-do]");
+  const [undoButton, redoButton, resetButton, downloadButton] = element.querySelectorAll("[data-do]");
   for (const button of views) {
     button.addEventListener("click", () => update({ view: button.dataset.view }));
   }
   actions(element, {
-    undo,
-    reset() {
-      remember();
-      adjust({ edits: [] });
-    },
-    download: (button) =>
-      download(button, { layout: state.view === "reshape" ? "portrait" : state.view }),
+    undo: () => travel("undo"),
+    redo: () => travel("redo"),
+    reset: () => adjust({ edits: [] }),
+    download: (button) => download(button, viewedOutput()),
   });
+  // In a box too, as every box shows a part of the document.
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("textarea, input:not([type=range])");
-    const pressed = (event.ctrlKey || event.metaKey) && event.key === "z";
-    if (pressed && !typing && state.view === "reshape") undo();
+    if (!shortcut(event) || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    travel(shortcut(event));
   });
   watch(() => {
     for (const button of views) button.ariaPressed = String(button.dataset.view === state.view);
-    undoButton.hidden = resetButton.hidden = state.view !== "reshape";
-    undoButton.disabled = !state.history.length;
+    undoButton.disabled = !state.canUndo;
+    redoButton.disabled = !state.canRedo;
+    resetButton.hidden = state.view !== "reshape";
     resetButton.disabled = !state.settings.edits.length;
-    element.querySelector(".hint").textContent = HINTS[state.view]();
+    const output = viewedOutput();
+    downloadButton.textContent = `Download ${formatName(output.format)}`;
+    element.querySelector(".hint").textContent = `${HINTS[state.view] ?? ""} ${describe(output)}`.trim();
   });
 }

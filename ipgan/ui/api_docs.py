@@ -1,0 +1,43 @@
+"""What the API says of itself, in `Client.view_api` and on the page. Gradio would say "1st"."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS
+from ..layouts import LAYOUTS
+from ..settings import BACKDROPS, RANGES
+from .guard import GuardedBlocks
+
+_PARAMETERS = {
+    "photo": "The photo, as handle_file(path); a URL is refused",
+    "photos": "The photos, as a list of handle_file(path)",
+    **{name: f"{span.help} ({span.low:g} to {span.high:g})" for name, span in RANGES.items()},
+    "noise_seed": "Any whole number; it decides which way the noise strays",
+    "style": "A name, a whole-number seed, or handle_file(path) of a picture; by default the first",
+    "backdrop": f"{', '.join(BACKDROPS)}, or a colour such as #ffcc00",
+    "edits": "Dragged control points, as [point, x, y], where the crop is 2 wide",
+    "face": '"subject", or a place in the list from /faces; /batch also takes "all"',
+    "styles": "Names or seeds; None is every name",
+    "layout": "; ".join(f"{name}: {layout.help}" for name, layout in LAYOUTS.items()),
+    "format": (
+        f"{', '.join(FORMATS)}, or for an animation {', '.join(ANIMATION_FORMATS)}; "
+        "the first unless given"
+    ),
+    "dpi": DPI.help,
+}
+# Gradio writes a file's `url` into its snippets, as handle_file(url).
+_PHOTO = {"path": "me.jpg", "url": "me.jpg", "meta": {"_type": "gradio.FileData"}}
+_EXAMPLES = {"photo": _PHOTO, "photos": [_PHOTO]}
+
+
+class DocumentedBlocks(GuardedBlocks):
+    def get_api_info(self, all_endpoints: bool = False, page: str | None = None) -> Any:
+        info = super().get_api_info(all_endpoints, page)
+        for endpoint in info["named_endpoints"].values():
+            for parameter in endpoint["parameters"]:
+                name = parameter["parameter_name"]
+                parameter["label"] = name
+                parameter["python_type"]["description"] = _PARAMETERS.get(name, "")
+                parameter["example_input"] = _EXAMPLES.get(name, parameter["parameter_default"])
+        return info

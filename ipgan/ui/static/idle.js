@@ -1,0 +1,28 @@
+// A control that does nothing to the picture in view says so, and fades.
+
+import { takesDpi, takesSize } from "./output.js";
+import { state, watch } from "./state.js";
+
+const noShape = ({ alpha }) => alpha === 0 && "This does nothing while α is 0.";
+const REASONS = {
+  noise: noShape,
+  features: noShape,
+  variations: ({ alpha }) => alpha === 0 && "The takes are all alike while α is 0.",
+  styles: ({ strength }) => strength === 0 && "No style shows while the paint strength is 0.",
+  backdrops: () => state.view === "scene" && "The whole photo keeps its own backdrop.",
+  size: (_, { layout }) =>
+    (state.view === "scene" || !takesSize(layout)) && "The whole photo keeps its own size.",
+  dpi: (_, { layout }) => !takesDpi(layout) && "An animation has no print size.",
+};
+
+export function markIdleControls() {
+  // A style sheet, since Gradio mounts its controls in its own time.
+  const sheet = document.head.appendChild(document.createElement("style"));
+  watch(() => {
+    const rules = Object.entries(REASONS).map(([id, reason]) => {
+      const why = reason(state.settings, state.doc.output);
+      return why ? `#${id}::before { content: "${why}"; } #${id} > * { filter: opacity(0.55); }` : "";
+    });
+    if (sheet.textContent !== rules.join("")) sheet.textContent = rules.join("");
+  });
+}

@@ -1,0 +1,77 @@
+// Brings a file into the visit. One that cannot be used gets a message, and changes nothing.
+
+import { config } from "./config.js";
+import { withEntries, withPhoto } from "./doc.js";
+import { toast } from "./dom.js";
+import { add, isAtHand, source } from "./files.js";
+import { call, fetched, Upload } from "./link.js";
+import { adjust, commit, filesInUse, state, update } from "./state.js";
+
+let latest = null;
+
+export async function isSettingsFile(file) {
+  const start = await file.slice(0, 64).text().catch(() => "");
+  return /\.json$/i.test(file.name ?? "") || /^\s*\{\s*"/.test(start);
+}
+
+/** Shows the photo that `find` resolves to, as {id, subject}, unless another has been chosen meanwhile. */
+async function show(find) {
+  const mine = {};
+  latest = mine;
+  update({ opening: true });
+  try {
+    const { id: photo, subject } = await find();
+    const { unplaced, ...plain } = state.doc;
+    const fits = unplaced && (await hasFace(photo, unplaced.face));
+    if (latest !== mine) return;
+    commit(withPhoto(fits ? state.doc : plain, photo, subject));
+    toast(fits ? "The loaded settings' face and dragged points are on this photo." : "");
+  } catch (problem) {
+    if (latest === mine) toast(problem.message);
+  } finally {
+    if (latest === mine) update({ opening: false });
+  }
+}
+
+export const openExample = (index) => show(async () => config.examples[index]);
+export const openPhoto = (file) =>
+  show(() => add(file, "open_photo", [state.settings.style.picture]));
+
+const asStyle = async (file) => ({ picture: (await add(file, "open_reference", filesInUse())).id });
+export const openReference = async (file) => adjust({ style: await asStyle(file) });
+
+async function hasFace(photo, face) {
+  return !face || face < (await call("faces", { photo: source(photo) })).faces.length;
+}
+
+export async function openSettings(file) {
+  const { document: saved, reference } = await call("load_settings", { photo: new Upload(file) });
+  const style = reference ? await asStyle(await fetched(reference)) : saved.style;
+  const face = Number.isInteger(saved.face) ? saved.face : null; // For "subject" and "all".
+  const entries = { ...saved, face, style: style ?? config.defaults.style };
+  // GIF is no choice under Export: it is what an animation is, unless it is WebP.
+  if (entries.export?.format === "gif") entries.export.format = config.export.format;
+  if (!entries.photo || face === null) return useHere(entries);
+  const atHand = isAtHand(entries.photo);
+  commit(withEntries(state.doc, entries, atHand));
+  if (atHand) return toast("Settings loaded.");
+  toast("Settings loaded. Choose the photo that they were saved with to get the same picture.", {
+    label: "This is that photo",
+    click: () => useHere(entries).catch((problem) => toast(problem.message)),
+  });
+}
+
+/** For settings that name no photo, or a copy of this one whose file differs. */
+async function useHere(entries) {
+  const { photo } = state.person;
+  const face = entries.face ?? (await call("open_photo", { photo: source(photo) })).subject;
+  const fits = await hasFace(photo, face);
+  const others = (entries.others ?? [])
+    .filter((other) => other.photo === entries.photo)
+    .map((other) => ({ ...other, photo }));
+  const doc = withEntries(state.doc, fits ? { ...entries, photo, face, others } : entries, fits);
+  const unplaced = { face: entries.face, edits: entries.edits };
+  const mayBeForTheNext = !entries.photo && (unplaced.face > 0 || unplaced.edits.length > 0);
+  commit(mayBeForTheNext ? { ...doc, unplaced } : doc);
+  toast(fits ? "Settings loaded." : `Settings loaded, but this photo has no face ${face + 1}.`);
+}
