@@ -85,8 +85,8 @@ def test_a_click_picks_a_style_a_dealt_seed_or_a_reference(visit, artist, portra
 
     visit.page.set_input_files("#styles input[type=file]", photos["notes"])
     expect(visit.toast).to_contain_text("not a JPEG")
-    visit.page.set_input_files("#styles input[type=file]", photos["hopper"])
-    visit.comes_to_show(artist.draw(portrait, style=photos["hopper"]).image)
+    visit.page.set_input_files("#styles input[type=file]", bundled.EXAMPLES[1])
+    visit.comes_to_show(artist.draw(portrait, style=bundled.EXAMPLES[1]).image)
 
 
 def test_a_typed_seed_is_taken_or_explained(visit):
@@ -175,6 +175,12 @@ def test_a_visit_carries_on_after_its_files_expire_and_the_network_drops(
     expect(visit.page.locator("#stage .problem")).to_contain_text("not answering")
     visit.page.context.set_offline(False)
     visit.comes_to_show(artist.draw(portrait, alpha=0.5).image)
+
+    visit.page.context.set_offline(True)
+    visit.upload(photos["astronaut"])
+    expect(visit.toast).to_contain_text("not answering")
+    visit.page.context.set_offline(False)
+    visit.comes_to_show(artist.draw(photos["astronaut"], alpha=0.5).image)
 
 
 def test_the_folded_controls_and_views_each_reach_the_picture(visit, artist, portrait):

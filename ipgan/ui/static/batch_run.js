@@ -1,10 +1,9 @@
 // One run of a batch (page_batches.py). It waits for an app that is away, and can be stopped.
 
 import { config } from "./config.js";
-import { count, pause } from "./dom.js";
-import { address, call, FileProblem, fetched, Problem, Upload } from "./link.js";
+import { count } from "./dom.js";
+import { address, call, FileProblem, fetched, Problem, patiently, Upload } from "./link.js";
 
-const RETRY_MS = 2000;
 /** An app that restarts forgets what it drew, and the run starts again, this many times at most. */
 const MAX_STARTS = 5;
 
@@ -84,16 +83,11 @@ export class BatchRun {
     return call("draw_batch", { batch, photos });
   }
 
-  async #patiently(task) {
-    for (;;) {
-      try {
-        return await task();
-      } catch (problem) {
-        if (!problem.passing || this.#stopped) throw problem;
-        this.#report(problem.message);
-        await pause(RETRY_MS);
-      }
-    }
+  #patiently(task) {
+    return patiently(task, (problem) => {
+      this.#report(problem.message);
+      return !this.#stopped;
+    });
   }
 }
 

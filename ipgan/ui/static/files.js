@@ -5,12 +5,15 @@ import { address, call, fetched, Upload } from "./link.js";
 import { readCopy, writeCopy } from "./session.js";
 
 const uploads = new Map();
+const LOST = new Upload(null);
 const example = (id) => config.examples.findIndex((each) => each.id === id);
 
 export const isAtHand = (id) => example(id) >= 0 || uploads.has(id);
 
-/** What a request names the file by: an example's number, or an Upload. */
-export const source = (id) => (example(id) >= 0 ? example(id) : uploads.get(id));
+export const uploadOf = (id) => uploads.get(id) ?? LOST;
+
+/** What a request names a photo by: an example's number, or an Upload. */
+export const source = (id) => (example(id) >= 0 ? example(id) : uploadOf(id));
 
 /** Has the server's `check` accept `file`, and returns its reply, which has the file's `id`. */
 export async function add(file, check, needed = []) {

@@ -1,7 +1,9 @@
 // Calls to the server (calls.py). A file that the server has forgotten is uploaded again.
 
 import { config } from "./config.js";
+import { pause } from "./dom.js";
 
+export const RETRY_MS = 2000;
 let server, upload;
 let uploads = 0;
 
@@ -95,6 +97,18 @@ async function prepared(value, again) {
   if (value === null || typeof value !== "object") return value;
   const values = await prepared(Object.values(value), again);
   return Object.fromEntries(Object.keys(value).map((key, index) => [key, values[index]]));
+}
+
+/** Runs `task` again after each passing problem, for as long as `waits(problem)` says to. */
+export async function patiently(task, waits) {
+  for (;;) {
+    try {
+      return await task();
+    } catch (problem) {
+      if (!problem.passing || !waits(problem)) throw problem;
+      await pause(RETRY_MS);
+    }
+  }
 }
 
 export async function call(name, request, again = false) {

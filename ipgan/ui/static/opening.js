@@ -4,7 +4,7 @@ import { config } from "./config.js";
 import { withEntries, withPhoto } from "./doc.js";
 import { toast } from "./dom.js";
 import { add, isAtHand, source } from "./files.js";
-import { call, fetched, Upload } from "./link.js";
+import { call, fetched, patiently, Upload } from "./link.js";
 import { adjust, commit, filesInUse, state, update } from "./state.js";
 
 let latest = null;
@@ -20,7 +20,10 @@ async function show(find) {
   latest = mine;
   update({ opening: true });
   try {
-    const { id: photo, subject } = await find();
+    const { id: photo, subject } = await patiently(find, (problem) => {
+      if (latest === mine) toast(problem.message);
+      return latest === mine;
+    });
     const { unplaced, ...plain } = state.doc;
     const fits = unplaced && (await hasFace(photo, unplaced.face));
     if (latest !== mine) return;

@@ -4,10 +4,8 @@ import { addChore, attempt, hold } from "./chores.js";
 import { config } from "./config.js";
 import { pause } from "./dom.js";
 import { handles } from "./handles.js";
-import { call } from "./link.js";
+import { call, RETRY_MS } from "./link.js";
 import { groupOrder, order, state, subject, watch } from "./state.js";
-
-const RETRY_MS = 2000;
 
 export function stage(element) {
   const root = element.querySelector(".stage");

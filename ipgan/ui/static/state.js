@@ -2,7 +2,7 @@
 
 import { config } from "./config.js";
 import { adjusted, blank, settingsOf, toEntries, withFace } from "./doc.js";
-import { paths, restore, source } from "./files.js";
+import { paths, restore, source, uploadOf } from "./files.js";
 import { History } from "./history.js";
 import { readVisit, writeVisit } from "./session.js";
 
@@ -108,7 +108,7 @@ export function order(changes = {}, doc = state.doc) {
   const { style, ...entries } = { ...toEntries(doc), others: [], export: {}, ...changes };
   return {
     photo: source(entries.photo),
-    reference: style.picture ? source(style.picture) : null,
+    reference: style.picture ? uploadOf(style.picture) : null,
     document: style.picture ? entries : { ...entries, style },
   };
 }

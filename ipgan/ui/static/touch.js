@@ -28,7 +28,7 @@ export function scrollPastSliders() {
   });
   listen("pointercancel", () => touch && !touch.doing && scroll());
   listen("pointerup", () => touch && !touch.doing && slide()); // A tap.
-  listen("keydown", () => (touch = null));
+  listen("touchend", () => (touch = null));
   for (const type of ["input", "change"]) {
     listen(type, (event) => {
       if (event.target !== touch?.slider || touch.doing === "slide") return;
