@@ -11,6 +11,7 @@ from PIL import Image
 from torch import Tensor
 
 from .faces import Face
+from .faces.quality import photo_warnings
 from .geometry.alignment import Alignment
 from .images import Photo, to_image
 from .nets.base import Content, Model
@@ -47,6 +48,11 @@ class Portrait:
     content: Content = field(repr=False)
     memo: Memo = field(default_factory=Memo, repr=False)
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """A sentence for each fault of the photo: a face too small, blurred or cut off."""
+        return self.cached(_warnings)
+
     def thumbnail(self, size: int = 128) -> Image.Image:
         """The aligned crop of the plain photo."""
         return crop(self.photo, self.alignment, size)
@@ -59,6 +65,10 @@ class Portrait:
         """
         name, key = f"{stage.__module__}.{stage.__qualname__}", tuple(map(_key, inputs))
         return self.memo.get(name, key, lambda: stage(self, *inputs))
+
+
+def _warnings(portrait: Portrait) -> tuple[str, ...]:
+    return photo_warnings(portrait.photo, portrait.face)
 
 
 def _key(value: object) -> Hashable:
