@@ -25,7 +25,7 @@ def sheet(name: str, pictures: Iterable[Image.Image], columns: int, size: int) -
 def main(portraits: Path) -> None:
     artist = Caricaturist.load()
     draw, styles = artist.draw, artist.styles
-    first, second = map(artist.prepare, bundled.EXAMPLES)
+    first, second = map(artist.prepare, bundled.EXAMPLES[:2])
     rows = (first, ("watercolor", "oil", "pencil")), (second, ("comic", "ink", "engraving"))
     pairs = [[p.thumbnail(512), *(draw(p, style=s).image for s in names)] for p, names in rows]
     sheet("hero", (picture for row in pairs for picture in row), 4, 400)

@@ -24,7 +24,7 @@ def portrait(artist):
 @pytest.fixture(scope="session")
 def group():
     """A 900 × 400 photo of two people. The one on the right, Hopper, has the larger face."""
-    astronaut, hopper = (Image.open(path) for path in bundled.EXAMPLES)
+    astronaut, hopper = (Image.open(path) for path in bundled.EXAMPLES[:2])
     photo = Image.new("RGB", (900, 400), (120, 130, 140))
     photo.paste(astronaut.crop((60, 0, 400, 340)), (40, 60))
     photo.paste(hopper.resize((341, 400), Image.Resampling.LANCZOS), (520, 0))

@@ -44,7 +44,7 @@ def test_a_photo_becomes_a_big_headed_picture_of_a_face(artist, path):
 
 
 def test_different_people_get_different_shapes(artist):
-    first, second = (artist.draw(path).displacements for path in bundled.EXAMPLES)
+    first, second = (artist.draw(path).displacements for path in bundled.EXAMPLES[:2])
     assert np.abs(first - second).max() > 0.03
 
 

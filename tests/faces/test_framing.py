@@ -34,7 +34,7 @@ def test_the_subject_is_the_largest_face_that_the_photo_is_of(faces, wanted):
 @pytest.fixture(scope="module")
 def crowded():
     """The astronaut in the middle, and Hopper, larger, cut off by the right edge."""
-    astronaut, hopper = (Image.open(path) for path in bundled.EXAMPLES)
+    astronaut, hopper = (Image.open(path) for path in bundled.EXAMPLES[:2])
     photo = Image.new("RGB", (700, 480), (120, 130, 140))
     photo.paste(astronaut.crop((60, 0, 400, 340)), (150, 100))
     photo.paste(hopper.crop((130, 0, 512, 480)), (490, 0))

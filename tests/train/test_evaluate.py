@@ -42,7 +42,7 @@ class Rigged(Warpgan):
 def people(tmp_path_factory):
     """Two people, each in three shapes and exposures."""
     root = tmp_path_factory.mktemp("people")
-    for path in EXAMPLES:
+    for path in EXAMPLES[:2]:
         (root / path.stem).mkdir()
         for index, stretch in enumerate((1, 0.9, 1.1)):
             image = Image.open(path)

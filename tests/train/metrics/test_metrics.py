@@ -35,7 +35,7 @@ weights = pytest.mark.parametrize("pretrained", [False, pytest.param(True, marks
 @pytest.fixture
 def pair():
     torch.manual_seed(0)
-    a, b = (to_tensor(load_image(path).resize((80, 64))) for path in EXAMPLES)
+    a, b = (to_tensor(load_image(path).resize((80, 64))) for path in EXAMPLES[:2])
     return torch.cat([a, a, b]), torch.cat([b, a.flip(3), b + 0.1 * torch.randn_like(b)])
 
 

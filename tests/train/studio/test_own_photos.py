@@ -50,7 +50,7 @@ def stand_in(tmp_path, monkeypatch):
 def test_own_photos_are_labelled_and_trained_on(train_command, stand_in, tmp_path):
     photos, data = tmp_path / "photos", tmp_path / "data"
     photos.mkdir()
-    for path in bundled.EXAMPLES:
+    for path in bundled.EXAMPLES[:2]:
         shutil.copy(path, photos)
     Image.new("RGB", (64, 64)).save(photos / "blank.png")
     folders = "--photos", photos, "--caricatures", photos, "--out", data
