@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ipgan.errors import IpganError
 
-from ..data.folders import LeftOut, scan
+from ..data.folders import LeftOut, scan, spelling
 from . import PRESETS, at_least
 
 _STUDIO_ONLY = ("labelled", "trace")
@@ -55,6 +55,7 @@ def _papers(args: argparse.Namespace, left_out: LeftOut) -> str:
 
     from ..data import located, webcaricature
     from ..data.dataset import DOMAINS
+    from ..data.lists import read_split
     from ..data.prepare import Split, prepare
 
     folders = {domain: folder for domain in DOMAINS if (folder := getattr(args, domain))}
@@ -64,9 +65,6 @@ def _papers(args: argparse.Namespace, left_out: LeftOut) -> str:
         raise IpganError("That folder is WebCaricature; give it as --webcaricature.")
     if bool(args.train_list) != bool(args.test_list):
         raise IpganError("Give both --train-list and --test-list, or neither.")
-    listed = args.train_list and webcaricature.read_split(args.train_list, args.test_list)
-    usual = 0.5 if args.webcaricature else 0.2
-    split = Split(usual if args.test_share is None else args.test_share, args.seed, listed)
     locator: located.Locator = webcaricature.five_points
     if args.webcaricature:
         domains = webcaricature.sources(args.webcaricature, left_out)
@@ -75,6 +73,10 @@ def _papers(args: argparse.Namespace, left_out: LeftOut) -> str:
         locator = located.as_aligned
         if not args.aligned:
             locator = located.by_finder(make_finder(args.finder, args.device))
+    files = {spelling(source.name) for sources in domains.values() for source in sources}
+    listed = args.train_list and read_split(args.train_list, args.test_list, files)
+    usual = 0.5 if args.webcaricature else 0.2
+    split = Split(usual if args.test_share is None else args.test_share, args.seed, listed)
     dataset = prepare(domains, locator, args.out, split, left_out, args.size or 256)
     return "; ".join(
         f"{part} has " + " and ".join(f"{len(dataset.select(d, part))} {d}" for d in domains)

@@ -85,6 +85,8 @@ def prepare(
             if not items or items[-1].domain != domain:
                 raise IpganError(f"None of the {domain} could be used.")
         dataset = Dataset(folder, tuple(items) if listed else split.applied(items))
+        if listed and all(item.split == "test" for item in items):
+            raise IpganError("None of the pictures in the training list could be used.")
         dataset.save(left_out)
     return replace(dataset, folder=out)
 

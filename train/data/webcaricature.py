@@ -1,4 +1,4 @@
-"""Reads WebCaricature as it is distributed, and the split lists that WarpGAN publishes."""
+"""Reads WebCaricature as it is distributed."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ipgan.geometry.alignment import Points
 from ipgan.images import Photo
 from ipgan.io.files import read_bytes
 
-from .folders import LeftOut, Source, scan, spelling
+from .folders import LeftOut, Source, scan
 
 IMAGES, POINTS = "OriginalImages", "FacialPoints"
 _DOMAINS = {"P": "photos", "C": "caricatures"}
@@ -49,18 +49,3 @@ def five_points(source: Source, photo: Photo) -> Points:
         if image.getexif().get(ExifTags.Base.Orientation, 1) in range(2, 9):
             raise IpganError("Its EXIF turns it, so its points could be meant either way.")
     return five
-
-
-def read_split(train: Path, test: Path) -> dict[str, str]:
-    """The split of each listed file, by `spelling` of its name. A label after a name is ignored."""
-    splits: dict[str, str] = {}
-    people: dict[str, str] = {}
-    for split, path in (("train", train), ("test", test)):
-        text = read_bytes(path, 10**8, f"{split} list").decode("utf-8-sig", "replace")
-        for line in filter(str.strip, text.splitlines()):
-            name = spelling(re.sub(r"\s+\d+\s*$", "", line))
-            person = name.partition("/")[0]
-            if people.setdefault(person, split) != split:
-                raise IpganError(f"{person} is in both lists; a split must be by person.")
-            splits[name] = split
-    return splits

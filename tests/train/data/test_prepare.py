@@ -111,6 +111,56 @@ def test_warpgans_lists_decide_the_split(train_command, web, tmp_path):
     assert "in both lists" in train_command(*words, "--out", tmp_path / "more", code=1)
 
 
+@pytest.fixture
+def with_lists(train_command, web, tmp_path):
+    """Prepare with a training list of these bytes; Ada is for test."""
+
+    def run(content, code=0):
+        train, test, out = tmp_path / "train.txt", tmp_path / "test.txt", tmp_path / "data"
+        train.write_bytes(content)
+        test.write_text("Ada_Lovelace/P00001.jpg\nAda_Lovelace/C00001.jpg\n")
+        words = "--webcaricature", web, "--train-list", train, "--test-list", test, "--out", out
+        printed = train_command("prepare", *words, code=code)
+        assert out.exists() == (code == 0)
+        return printed
+
+    return run
+
+
+@pytest.mark.parametrize("slash", ["/", "\\"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        ("", "utf-8"),
+        ("", "cp1252"),
+        ("\ufeff", "utf-16-le"),
+        ("\ufeff", "utf-16-be"),
+        ("", "utf-16-le"),
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(with_lists, tmp_path, mark, encoding, slash):
+    text = "Renée_Z/P00001.jpg 0\r\n./B._B._King/C00001.jpg 1\r\n".replace("/", slash)
+    with_lists((mark + text).encode(encoding))
+    assert people(Dataset.open(tmp_path / "data"), "train") == {"Renée_Z", "B._B._King"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\r\n", "is empty"),
+        (b"C:\\data\\B._B._King\\P00001.jpg", "lists none of the pictures. It begins with 'C:/"),
+        ("B._B._King/P00001.jpg\nRenée_Z/P00001.jpg".encode("cp850"), "save it as UTF-8"),
+    ],
+)
+def test_a_list_that_cannot_be_followed_names_the_cause(with_lists, content, cause):
+    assert cause in with_lists(content, code=1)
+
+
+def test_a_training_list_of_unusable_pictures_is_refused(with_lists, web):
+    (web / "OriginalImages" / "Renée_Z" / "P00001.jpg").write_text("not a picture")
+    assert "training list" in with_lists("Renée_Z/P00001.jpg".encode(), code=1)
+
+
 def test_plain_folders_are_aligned_by_the_finder(train_command, tmp_path):
     photos, drawings = tmp_path / "photos" / "Grace H", tmp_path / "drawings"
     photos.mkdir(parents=True)
