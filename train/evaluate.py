@@ -11,7 +11,7 @@ from tqdm import tqdm
 from ipgan.errors import IpganError
 
 from .data.folders import LeftOut
-from .metrics import fairness, geometry, quality, recognition
+from .metrics import cast, expression, fairness, geometry, quality, recognition
 from .metrics.measure import Measure, Unmeasurable
 from .metrics.study import Study
 from .metrics.subject import Subject
@@ -19,9 +19,13 @@ from .report import Table
 
 MEASURES: dict[str, type[Measure]] = {
     "rank1": recognition.Rank1,
+    "likeness": recognition.Likeness,
     "gain": geometry.Gain,
+    "smile": expression.Smile,
+    "consistency": expression.Consistency,
     "folds": geometry.Folds,
     "skin": fairness.Skin,
+    "cast": cast.Cast,
     "bias": fairness.Bias,
     "verification": recognition.Verification,
     "identification": recognition.Identification,

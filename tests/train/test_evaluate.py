@@ -1,6 +1,8 @@
 """`evaluate` from end to end, on models whose faults are known."""
 
 import json
+from functools import partial
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from ipgan.nets.landmarks import crop_landmarks
 from ipgan.nets.warpgan import Warpgan, WarpganConfig
 from train.commands.evaluate import MEASURES as OFFERED
 from train.evaluate import MEASURES, evaluate
+from train.metrics.cast import under_cast
 from train.metrics.perceptual import Distance
 from train.metrics.study import Study
 from train.metrics.subject import Subject
@@ -36,6 +39,50 @@ class Rigged(Warpgan):
     def control(self, content, noise=0.0, seed=0, features=None):
         points = crop_landmarks(content["photos"])
         return points, self.move(points)
+
+
+def lower_face_moves(points, size, mouth=1.0):
+    """Scale all below the eyes by `size`, and the mouth's width by `mouth` besides."""
+    moved = points.clone()
+    middle = points[:, [48, 54], :1].mean(1, keepdim=True)
+    moved[:, 48:, :1] = middle + (points[:, 48:, :1] - middle) * mouth
+    share = torch.ones(68, 1)
+    share[17:27] = share[36:48] = 0
+    share[:4, 0], share[13:17, 0] = torch.arange(4) / 4, torch.arange(3, -1, -1) / 4
+    return moved - points + share * (size - 1) * (moved - points[:, 27:28])
+
+
+def log_length(points, first, second):
+    """Over the outer-eye span."""
+    return (points[0, first].dist(points[0, second]) / points[0, 36].dist(points[0, 45])).log()
+
+
+def log_size(points):
+    return sum(log_length(points, *ends) for ends in ((27, 33), (57, 8), (4, 12))) / 3
+
+
+def log_smile(points):
+    return log_length(points, 48, 54) - log_length(points, 4, 12)
+
+
+@pytest.fixture(scope="module")
+def usual():
+    """The landmarks of the face that `reshaped` varies."""
+    return crop_landmarks(Caricaturist(Rigged()).prepare(EXAMPLES[0]).content["photos"])
+
+
+@pytest.fixture(scope="module")
+def reshaped(tmp_path_factory):
+    """Five people whose lower faces differ in size, each with a narrow and then a wide mouth."""
+    root, artist = tmp_path_factory.mktemp("reshaped"), Caricaturist(Rigged())
+    face = artist.find_faces(EXAMPLES[0])[0]
+    for size in (0.8, 0.85, 0.93, 1.04, 1.1):
+        (root / str(size)).mkdir()
+        for name, mouth in (("neutral", 0.82), ("smiling", 1)):
+            artist.model.move = partial(lower_face_moves, size=size, mouth=mouth)
+            image = artist.draw(EXAMPLES[0], face=face, size=384).image
+            image.save(root / str(size) / f"{name}.png")
+    return root
 
 
 @pytest.fixture(scope="module")
@@ -82,8 +129,68 @@ def test_a_model_that_copies_scores_as_the_baseline(people):
     assert found["bias"]["model, by its warp"]["lips"] == approx(0, abs=0.01)
 
 
+def test_a_model_that_doubles_each_departure_has_a_gain_of_two(reshaped, usual):
+    def doubled(points):
+        size, mouth = ((log(points) - log(usual)).exp() for log in (log_size, log_smile))
+        return lower_face_moves(points, size, mouth)
+
+    rows = measured(Rigged(move=doubled), reshaped, "gain")["gain"]
+    assert rows["model, by its warp"]["gain"] == approx(2, abs=0.2)
+    # dlib reads an odd face as a little more ordinary than it is.
+    assert 1.45 < rows["model"]["gain"] < 2.1 and rows["model"]["r"] > 0.9
+    assert rows["copy the input"]["gain"] == approx(1, abs=0.25)
+
+
+@pytest.mark.parametrize("widened", [1, 1.2])
+def test_a_smile_that_is_drawn_wider_shows_in_its_gain(reshaped, widened):
+    widths = cycle([1, widened])  # The photos come in turn: neutral, smiling.
+    model = Rigged(move=lambda points: lower_face_moves(points, 1.05, next(widths)))
+    rows = measured(model, reshaped, "smile")["smile"]
+    smile = rows["model"]["photo"]
+    assert 0.08 < smile < -np.log(0.82)
+    assert rows["model, by its warp"]["gain"] == approx(1 + np.log(widened) / smile, rel=0.1)
+    assert rows["model"]["gain"] == approx(1 + np.log(widened) / smile, rel=0.35)
+
+
+@pytest.mark.parametrize("smiling", [1, -1])
+def test_consistency_shows_whether_a_smile_changes_the_exaggeration(reshaped, usual, smiling):
+    """The rig enlarges a large lower face; or, if that face smiles, shrinks it."""
+    signs = cycle([1, smiling])
+
+    def move(points):
+        return lower_face_moves(points, (next(signs) * (log_size(points) - log_size(usual))).exp())
+
+    rows = measured(Rigged(move=move), reshaped, "consistency")["consistency"]
+    assert rows["model, by its warp"]["r"] == approx(smiling, abs=0.05)
+    assert rows["model"]["r"] == approx(smiling, abs=0.3) and rows["model"]["people"] == 5
+
+
+def test_likeness_is_lost_by_drawing_someone_else(people):
+    hopper = Caricaturist(Rigged()).prepare(EXAMPLES[1]).content["photos"]
+    rows = measured(Rigged(paint=lambda _: hopper), people, "likeness")["likeness"]
+    assert (rows["model"]["percent"], rows["model"]["undetected"]) == (50, 0)
+    assert rows["copy the input"]["percent"] == 100
+
+
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_a_cast_shifts_the_cheeks_by_the_share_of_colour_that_is_kept(people, share):
+    model = Rigged(paint=lambda photos: photos.mean(1, keepdim=True).lerp(photos, share))
+    rows = measured(model, people / "hopper", "cast")["cast"]
+    whole = rows["copy the input"]["shift"]
+    assert 15 < whole < 30
+    assert rows["model"]["shift"] / whole == approx(share, abs=0.05)
+
+
+def test_a_cast_scales_linear_light():
+    """Half of white is 188 in sRGB, and a quarter of 128 is 66."""
+    image = Image.new("RGB", (1, 1), (255, 128, 7))
+    assert under_cast(image, (0.5, 0.25, 1)).getpixel((0, 0)) == (188, 66, 7)
+
+
 def test_a_blank_picture_is_a_miss_and_a_change_of_skin(people):
-    found = measured(Rigged(paint=torch.ones_like), people, "rank1", "skin")
+    found = measured(Rigged(paint=torch.ones_like), people, "rank1", "skin", "likeness")
+    likeness = found["likeness"]["model"]
+    assert (likeness["percent"], likeness["undetected"]) == (0, 6)
     assert (found["rank1"]["model"]["percent"], found["rank1"]["model"]["undetected"]) == (0, 4)
     assert found["rank1"]["copy the input"]["percent"] == 100
     skin = found["skin"]["model"]
@@ -164,7 +271,8 @@ def test_what_cannot_be_measured_is_named(train_command, tmp_path):
     save_model(Warpgan(WarpganConfig(size=32, width=1)), weights)
     words = "evaluate", "--weights", weights, "--photos", photos, "--out", tmp_path, "--measures"
     assert "subfolder" in train_command(*words, "rank1", code=1)
-    printed = train_command(*words, "folds", "gain", "lpips")
+    printed = train_command(*words, "folds", "gain", "lpips", "smile")
+    assert "smile: It needs subfolders" in printed
     assert (
         "## folds" in printed and "gain: It needs three" in printed and "lpips: It needs" in printed
     )

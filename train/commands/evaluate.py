@@ -9,7 +9,7 @@ from typing import cast
 from . import at_least
 
 MEASURES = (
-    *("rank1", "gain", "folds", "skin", "bias"),
+    *("rank1", "likeness", "gain", "smile", "consistency", "folds", "skin", "cast", "bias"),
     *("verification", "identification", "lpips", "sifid"),
 )
 

@@ -11,7 +11,7 @@ from ipgan.images import to_tensor
 
 from ..report import Row, Table
 from ..studio.targets.colour import to_lab
-from .geometry import OUTER_EYES, length
+from .geometry import BY_WARP, OUTER_EYES, length
 from .measure import COPY, MODEL, Measure, Unmeasurable
 from .subject import Picture, Subject
 
@@ -32,11 +32,11 @@ def cheek_places(points: Points) -> Points:
     return np.concatenate([points[list(cheek)].mean(0) + patch for cheek in _CHEEKS])
 
 
-def lightness(image: Image.Image, places: Points) -> float:
-    """The mean CIELAB L* of `image` at `places` [N, 2]."""
+def mean_lab(image: Image.Image, places: Points) -> Points:
+    """The mean CIELAB (L*, a*, b*) of `image` at `places` [N, 2]."""
     x, y = np.clip(places, 0, np.subtract(image.size, 1)).astype(int).T
     colours = Image.fromarray(np.asarray(image)[y, x][None])
-    return float(to_lab(to_tensor(colours) / 2 + 0.5)[:, 0].mean())
+    return to_lab(to_tensor(colours) / 2 + 0.5).mean((0, 2, 3)).double().numpy()
 
 
 def sizes(points: Points) -> Points:
@@ -53,7 +53,7 @@ def quarters(tones: list[float]) -> dict[str, np.ndarray]:
 
 
 def _tone(subject: Subject, picture: Picture) -> float:
-    return lightness(picture.image, picture.carry(cheek_places(subject.landmarks)))
+    return float(mean_lab(picture.image, picture.carry(cheek_places(subject.landmarks)))[0])
 
 
 class Skin(Measure):
@@ -87,7 +87,7 @@ class Bias(Measure):
             return None
         pictures = {MODEL: subject.warped, COPY: subject.copy}
         after = {name: p.seen.points for name, p in pictures.items() if p.seen.detected}
-        after["model, by its warp"] = subject.warped.carry(subject.landmarks)
+        after[BY_WARP] = subject.warped.carry(subject.landmarks)
         before = sizes(subject.landmarks)
         changes = {name: 100 * (sizes(points) / before - 1) for name, points in after.items()}
         return _tone(subject, subject.photo), changes
@@ -95,7 +95,7 @@ class Bias(Measure):
     def table(self, notes: list[tuple[float, dict[str, Points]]]) -> Table:
         groups = {"": np.arange(len(notes)), **quarters([tone for tone, _ in notes])}
         rows: dict[str, Row] = {}
-        for name in (MODEL, "model, by its warp", COPY):
+        for name in (MODEL, BY_WARP, COPY):
             for group, members in groups.items():
                 changes = np.array([notes[i][1][name] for i in members if name in notes[i][1]])
                 row = rows[f"{name}: {group}" if group else name] = {"faces": len(changes)}

@@ -21,6 +21,7 @@ PROPORTIONS = {
     "chin length": (57, 8),
     "jaw width": (4, 12),
 }
+INPUT, BY_WARP = "input", "model, by its warp"
 OUTER_EYES = (36, 45)
 ALPHAS = (1, 2, 3)
 NOISES = ((0.0, 0), (0.5, 1), (1.0, 2), (1.0, 3))
@@ -45,20 +46,25 @@ def gains(before: Points, after: Points) -> tuple[Points, Points]:
         return slopes, slopes * x.std(0) / y.std(0)
 
 
+def proportions_of(subject: Subject) -> dict[str, Points] | None:
+    """`proportions` of the input, and of each picture in which dlib detects the face."""
+    if not subject.photo.seen.detected:
+        return None
+    pictures = {INPUT: subject.photo, MODEL: subject.warped, COPY: subject.copy}
+    found = {name: proportions(p.seen.points) for name, p in pictures.items() if p.seen.detected}
+    return found | {BY_WARP: proportions(subject.warped.carry(subject.landmarks))}
+
+
 class Gain(Measure):
     def observe(self, subject: Subject) -> dict[str, Points] | None:
-        if not subject.photo.seen.detected:
-            return None
-        pictures = {"input": subject.photo, MODEL: subject.warped, COPY: subject.copy}
-        note = {name: proportions(p.seen.points) for name, p in pictures.items() if p.seen.detected}
-        return note | {"model, by its warp": proportions(subject.warped.carry(subject.landmarks))}
+        return proportions_of(subject)
 
     def table(self, notes: list[dict[str, Points]]) -> Table:
         if len(notes) < 3:
             raise Unmeasurable("It needs three faces that dlib detects.")
         rows: dict[str, Row] = {}
-        for name in (MODEL, "model, by its warp", COPY):
-            pairs = np.array([(note["input"], note[name]) for note in notes if name in note])
+        for name in (MODEL, BY_WARP, COPY):
+            pairs = np.array([(note[INPUT], note[name]) for note in notes if name in note])
             rows[name] = {"faces": len(pairs), "undetected": len(notes) - len(pairs)}
             if len(pairs) >= 3:
                 slopes, r = gains(pairs[:, 0], pairs[:, 1])

@@ -17,6 +17,9 @@ from .protocols import Faces
 from .study import Entry, Study
 from .subject import Subject
 
+SAME_PERSON = 0.6
+"""dlib's own threshold on the distance between two faces."""
+
 
 def _require_people(study: Study) -> None:
     if len({entry.person for entry in study.inputs} - {None}) < 2:
@@ -60,6 +63,40 @@ class Rank1(Measure):
             "Caricatures of each person's other photos, against everyone's first photo by name. "
             "A picture in which dlib detects no face counts as a miss.",
             {MODEL: row(names[:-1]), **{name: row([name]) for name in names}},
+        )
+
+
+class Likeness(Measure):
+    """Each picture against the photo that it was drawn from, so it needs no people."""
+
+    def observe(self, subject: Subject) -> dict[str, float]:
+        """Each picture's distance, or nothing if dlib cannot judge the photo itself."""
+        photo = subject.photo.seen
+        if not photo.detected:
+            return {}
+        faces = {MODEL: subject.drawn(self.study.styles[0]).seen, COPY: subject.copy.seen}
+        return {
+            name: float(np.linalg.norm(face.identity - photo.identity)) if face.detected else np.inf
+            for name, face in faces.items()
+        }
+
+    def table(self, notes: list[dict[str, float]]) -> Table:
+        if not (judged := [note for note in notes if note]):
+            raise Unmeasurable("It needs a face that dlib detects.")
+        rows: dict[str, Row] = {}
+        for name in judged[0]:
+            distances = np.array([note[name] for note in judged])
+            rows[name] = {
+                "percent": 100 * (distances < SAME_PERSON).mean(),
+                "faces": len(judged),
+                "undetected": int(np.isinf(distances).sum()),
+                "median_distance": np.median(distances),
+            }
+        return Table(
+            f"Pictures in the first style that lie within dlib's {SAME_PERSON} of their own photo. "
+            "A picture in which dlib detects no face is a miss. It detects none in "
+            f"{len(notes) - len(judged)} of the {len(notes)} photos, and those are not counted.",
+            rows,
         )
 
 

@@ -15,7 +15,7 @@ from ipgan.faces import Face
 from ipgan.geometry.alignment import Alignment, Frame, Points
 from ipgan.images import open_photo, to_image, to_tensor
 from ipgan.nets.paper_base import PaperModel
-from ipgan.portrait import crop
+from ipgan.portrait import Portrait, crop
 
 from ..data.located import template
 from .judge import DlibFace
@@ -39,13 +39,12 @@ class Picture:
 
 
 class Subject:
-    def __init__(self, study: Study, entry: Entry, number: int) -> None:
+    def __init__(
+        self, study: Study, entry: Entry, number: int, portrait: Portrait | None = None
+    ) -> None:
+        """`portrait` stands in for the entry's own, as when its photo has been altered."""
         self.study, self.entry, self.number = study, entry, number
-        photo = open_photo(entry.path)
-        face: Face | int = 0
-        if study.aligned:
-            face = Face((0, 0, *photo.size), tuple(map(tuple, template(photo.size[0]))), 1)
-        self.portrait = study.artist.prepare(photo, face)
+        self.portrait = portrait or _prepared(study, entry)
         self.five = np.array(self.portrait.face.five)
         self._drawn: dict[tuple[str | int, float], Picture] = {}
 
@@ -109,6 +108,14 @@ class Subject:
         """dlib's features of the input and of the output."""
         five = template(PAPER_SIZE)
         return DlibFace(self.paper_input, five).identity, DlibFace(self.paper_output, five).identity
+
+
+def _prepared(study: Study, entry: Entry) -> Portrait:
+    photo = open_photo(entry.path)
+    face: Face | int = 0
+    if study.aligned:
+        face = Face((0, 0, *photo.size), tuple(map(tuple, template(photo.size[0]))), 1)
+    return study.artist.prepare(photo, face)
 
 
 def locate(grid: np.ndarray, places: Points) -> Points:

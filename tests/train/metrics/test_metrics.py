@@ -20,7 +20,7 @@ from ipgan.geometry.spline import pixel_grid
 from ipgan.images import load_image, to_tensor
 from train.evidence import HeldOut
 from train.metrics import protocols
-from train.metrics.fairness import lightness
+from train.metrics.fairness import mean_lab
 from train.metrics.geometry import gains
 from train.metrics.perceptual import Lpips, Sifid, frechet
 from train.metrics.protocols import Faces
@@ -135,7 +135,7 @@ def test_gains_are_least_squares_slopes():
 def test_lightness_has_the_published_values(colour, expected):
     image = Image.new("RGB", (4, 2))
     image.putpixel((3, 1), Image.new("RGB", (1, 1), colour).getpixel((0, 0)))
-    assert lightness(image, np.array([[3.5, 1.5]])) == approx(expected, abs=0.02)
+    assert mean_lab(image, np.array([[3.5, 1.5]]))[0] == approx(expected, abs=0.02)
 
 
 def test_locate_inverts_a_warp():
