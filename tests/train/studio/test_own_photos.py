@@ -19,6 +19,7 @@ from ipgan.geometry.alignment import Alignment, five_of
 from ipgan.images import open_photo, to_image
 from ipgan.nets.studio.reader import FRAME
 from train.metrics.judge import DlibFace
+from train.studio.prepare import LARGE, MARGIN
 
 
 def heatmaps(_network, crops):
@@ -61,7 +62,12 @@ def test_own_photos_are_labelled_and_trained_on(train_command, stand_in, tmp_pat
         "hopper.jpg",
     ]
     points = torch.from_numpy(np.load(data / "shapes.npz")["points"])
-    for face in points:
+    # dlib, given only the stored crop, finds its points where the stored ones lie.
+    expected_five = (np.array(FRAME.five) / MARGIN + 1) * LARGE / 2
+    for face, pixels in zip(points.numpy(), np.load(data / "large.npy"), strict=True):
+        seen = DlibFace(Image.fromarray(pixels), expected_five)
+        errors = np.linalg.norm((2 * seen.points / LARGE - 1) * MARGIN - face[:, :2], axis=1)
+        assert seen.detected and errors.mean() < 0.025
         aligned = Alignment.fit(five_of(face), FRAME)
         assert (aligned.centre, aligned.axis) == pytest.approx((0, 1), abs=1e-4)
     assert (points[..., 2].argmin(1) == 30).all()
