@@ -56,13 +56,22 @@ class IdentityDiscriminator(nn.Module):
     """WarpGAN's: d32 to d512, then a 3-class patch branch and a 3M-class identity branch."""
 
     def __init__(
-        self, people: int, size: int = 256, width: int = 32, depth: int = 5, features: int = 512
+        self,
+        people: int,
+        size: int = 256,
+        width: int = 32,
+        depth: int = 5,
+        features: int = 512,
+        reflect: bool = True,
     ) -> None:
         super().__init__()
         widths = [3, *(width << level for level in range(depth))]
         self.trunk = nn.Sequential()
         for source, target in pairwise(widths):
-            self.trunk.extend([nn.Conv2d(source, target, 4, 2, 1), nn.LeakyReLU(blocks.SLOPE)])
+            conv = nn.Conv2d(
+                source, target, 4, 2, 1, padding_mode="reflect" if reflect else "zeros"
+            )
+            self.trunk.extend([conv, nn.LeakyReLU(blocks.SLOPE)])
         self.patches = nn.Conv2d(widths[-1], 3, 1)
         self.features = nn.Linear(widths[-1] * (size >> depth) ** 2, features)
         self.identities = nn.Linear(features, 3 * people)

@@ -30,7 +30,8 @@ _BOTH = "batch_size=2 learning_rate=0.001 warp_rate=10 average_decay=0.99 model.
 SMALL = {
     "ipgan": f"{_BOTH} r1=0.3 model.width=8 model.max_width=8 model.depth=1 model.style_dim=8 "
     "model.reflect=true",
-    "warpgan": f"{_BOTH} critic_width=8 critic_depth=4 model.width=4 model.blocks=1",
+    "warpgan": f"{_BOTH} critic_width=8 critic_depth=4 model.width=4 model.blocks=1 "
+    "critic_reflect=false source_init=false sample_people=false simultaneous=false",
 }
 RECOVERY = {
     "ipgan, Ladv alone": ("ipgan", "steps=3000 rec=0 sr=0 sd=0 ip=0"),

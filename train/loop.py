@@ -23,7 +23,7 @@ from .monitor import Monitor
 from .objective import Objective
 from .options import Options
 from .run import Run
-from .trainer import Trainer, reseed
+from .trainer import STOP_SIGNALS, Trainer, reseed
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def fit(recipe: Recipe, out: Path, loop: LoopOptions) -> int:
         if accelerator.is_main_process:
             monitor = stack.enter_context(closing(Monitor(out, done, steps)))
         interrupted = stack.enter_context(_interruption())
-        for batch in trainer.batches(done, loop.workers):
+        for batch in stack.enter_context(closing(trainer.batches(done, loop.workers))):
             values = trainer.step(batch, done)
             done += 1
             if interrupted.is_set() or time.monotonic() > deadline:
@@ -98,7 +98,7 @@ def dry_run(recipe: Recipe, out: Path) -> str:
     trainer = _trainer(recipe)
     settings = _settings(recipe, trainer)
     Run(out, recipe.options.unrecorded).check(settings)
-    values = trainer.step(next(iter(trainer.batches(0))), 0)
+    values = trainer.step(next(trainer.batches(0)), 0)
     trainer.sheet(trainer.average.current())
     sizes = {
         name: sum(p.numel() for p in module.parameters())
@@ -153,7 +153,7 @@ def _interruption() -> Iterator[Event]:
         asked.set()
         signal.signal(number, before[number])
 
-    before: dict[int, Any] = {n: signal.signal(n, ask) for n in (signal.SIGINT, signal.SIGTERM)}
+    before: dict[int, Any] = {n: signal.signal(n, ask) for n in STOP_SIGNALS}
     try:
         yield asked
     finally:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,6 +18,7 @@ from ipgan.nets.checkpoints import load_model
 from .options import Options
 
 Batch = dict[str, Tensor]
+BatchSource = Callable[[int, np.random.Generator], Batch]
 Terms = dict[str, Tensor]
 """Named scalars, already weighted. The loop minimises their sum, except that names which start
 with "_" are only logged."""
@@ -34,6 +36,8 @@ class Objective(nn.Module, ABC):
 
     model: Model
     """What is averaged and exported."""
+    simultaneous: bool = False
+    """Whether a step's phases all take their gradients before any of them updates."""
 
     def __init__(self, options: Any, data: Path) -> None:
         super().__init__()
@@ -82,6 +86,10 @@ class Objective(nn.Module, ABC):
     @abstractmethod
     def sheet(self, model: Model) -> Tensor:
         """Samples [rows, columns, 3, H, W] in [-1, 1], drawn by the averaged `model`."""
+
+    def batch_source(self) -> BatchSource:
+        """`batch`, as it is pickled for workers. Override this if it needs none of the networks."""
+        return self.batch
 
     def rate(self, phase: str, progress: float) -> float:
         """The factor on the learning rate of `phase`, where `progress` is step / steps."""

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import math
+import signal
+from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,7 +17,9 @@ from ipgan.errors import IpganError
 from ipgan.nets.base import Model, seeded
 
 from .average import Average
-from .objective import Batch, Objective
+from .objective import Batch, BatchSource, Objective
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def reseed(seed: int, purpose: str) -> int:
@@ -27,13 +32,19 @@ def reseed(seed: int, purpose: str) -> int:
 class Batches(Dataset[Batch]):
     """An objective's batches by step. Nothing is carried from one to the next."""
 
-    def __init__(self, objective: Objective, seed: int, rank: int) -> None:
-        self.objective, self.seed, self.rank = objective, seed, rank
+    def __init__(self, source: BatchSource, seed: int, rank: int) -> None:
+        self.source, self.seed, self.rank = source, seed, rank
 
     def __getitem__(self, step: int) -> Batch:
         seed = reseed(self.seed, f"batch {step} {self.rank}")
         with torch.no_grad():
-            return self.objective.batch(step, np.random.default_rng(seed))
+            return self.source(step, np.random.default_rng(seed))
+
+
+def _ignore_stop_signals(_worker: int) -> None:
+    """A terminal or a scheduler signals every process. The trainer saves, then ends its workers."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
 
 
 class Trainer:
@@ -49,19 +60,34 @@ class Trainer:
             for group in optimizer.param_groups:
                 group["peak"] = group["lr"]
 
-    def batches(self, start: int, workers: int = 0) -> DataLoader[Batch]:
-        """This process's batches from step `start` on."""
-        source = Batches(self.objective, self.seed, self.accelerator.process_index)
+    def batches(self, start: int, workers: int = 0) -> Generator[Batch, None, None]:
+        """This process's batches from step `start` on. Closing the generator ends the workers."""
+        source = Batches(self.objective.batch_source(), self.seed, self.accelerator.process_index)
         steps = range(start, self.objective.options.steps)
-        return DataLoader(source, batch_size=None, sampler=steps, num_workers=workers)
+        loader = DataLoader(
+            source, None, sampler=steps, num_workers=workers, worker_init_fn=_ignore_stop_signals
+        )
+        batches: Any = iter(loader)
+        try:
+            yield from batches
+        finally:
+            # A traceback can keep the loader alive until exit, when Python would send the workers
+            # SIGTERM and wait for ever. Torch has no public way to end them.
+            if workers:
+                batches._shutdown_workers()
 
     def step(self, batch: Batch, step: int) -> dict[str, float]:
         """Run each phase of `step`, and return its terms, averaged over the processes."""
         reseed(self.seed, f"step {step} {self.accelerator.process_index}")
         batch = {name: value.to(self.accelerator.device) for name, value in batch.items()}
         values: dict[str, float] = {}
-        for phase in self.objective.phases(step):
-            values |= {f"{phase}/{k}": v for k, v in self._update(phase, batch, step).items()}
+        phases = self.objective.phases(step)
+        for together in [phases] if self.objective.simultaneous else [(p,) for p in phases]:
+            for phase in together:
+                terms = self._backward(phase, batch, step)
+                values |= {f"{phase}/{name}": value for name, value in terms.items()}
+            for phase in together:
+                self._update(phase, step)
         self.average.update(step)
         return values
 
@@ -78,7 +104,8 @@ class Trainer:
         reseed(self.seed, "sheet")
         return self.objective.sheet(model).cpu()
 
-    def _update(self, phase: str, batch: Batch, step: int) -> dict[str, float]:
+    def _backward(self, phase: str, batch: Batch, step: int) -> dict[str, float]:
+        """Leave the gradients of `phase` on its parameters, and return its terms."""
         objective, optimizer = self.objective, self.optimizers[phase]
         with torch.autocast(self.accelerator.device.type, torch.bfloat16, enabled=self.bf16):
             terms = objective.losses(phase, batch, step)
@@ -89,7 +116,7 @@ class Trainer:
         gradients = [p.grad for p in parameters if p.grad is not None]
         logged = torch.stack([v.detach().float() for v in (*terms.values(), total)])
         self._share([*gradients, logged])
-        norm = nn.utils.get_total_norm(gradients, foreach=True)
+        norm = nn.utils.get_total_norm(gradients)
         names = [*(name.lstrip("_") for name in terms), "total", "gradient"]
         values = dict(zip(names, [*logged.tolist(), norm.item()], strict=True))
         if not math.isfinite(values["total"] + values["gradient"]):
@@ -99,12 +126,15 @@ class Trainer:
                 "the last checkpoint stands."
             )
         if objective.options.clip_norm:
-            nn.utils.clip_grads_with_norm_(parameters, objective.options.clip_norm, norm, True)
-        factor = objective.rate(phase, step / objective.options.steps)
+            nn.utils.clip_grads_with_norm_(parameters, objective.options.clip_norm, norm)
+        return values
+
+    def _update(self, phase: str, step: int) -> None:
+        optimizer = self.optimizers[phase]
+        factor = self.objective.rate(phase, step / self.objective.options.steps)
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * factor
         optimizer.step()
-        return values
 
     def _share(self, tensors: list[Tensor]) -> None:
         """Average `tensors` over the processes, in place.

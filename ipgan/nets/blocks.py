@@ -33,9 +33,14 @@ def doubling(width: int, max_width: int, times: int) -> list[int]:
 
 
 def he_init(network: nn.Module) -> None:
+    initialise(network, partial(nn.init.kaiming_normal_, nonlinearity="relu"))
+
+
+def initialise(network: nn.Module, fill: Callable[[Tensor], object]) -> None:
+    """`fill` the weights of every convolution and linear layer, and zero their biases."""
     for layer in network.modules():
         if isinstance(layer, nn.Conv2d | nn.Linear):
-            nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+            fill(layer.weight)
             if layer.bias is not None:
                 nn.init.zeros_(layer.bias)
 

@@ -1,6 +1,7 @@
 """`fit` and `export`, as a user runs them."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import signal
@@ -16,10 +17,13 @@ from PIL import Image
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from ipgan import IpganError
 from ipgan.nets.checkpoints import load_model
 from train.average import Average
 from train.commands import PRESETS
+from train.loop import LoopOptions, Recipe, fit
 from train.objectives.ipgan import IpganObjective
+from train.options import with_changes
 from train.presets import OBJECTIVES
 from train.trainer import Batches
 
@@ -97,22 +101,41 @@ def test_a_run_out_of_time_resumes_exactly(train_command, fit_words, tmp_path, p
     assert (tmp_path / "a" / CHECKPOINT).read_bytes() == (tmp_path / "b" / CHECKPOINT).read_bytes()
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_killed_run_resumes_exactly(train_command, fit_words, tmp_path, number):
+@pytest.mark.parametrize(
+    ("number", "workers"), [(signal.SIGKILL, 0), (signal.SIGTERM, 0), (signal.SIGTERM, 1)]
+)
+def test_a_killed_run_resumes_exactly(train_command, fit_words, tmp_path, number, workers):
     pace = "--checkpoint-every", 7, "--log-every", 1
     whole, broken = (fit_words(tmp_path / name, *pace, steps=40) for name in "ab")
     threads = {**os.environ, "OMP_NUM_THREADS": str(torch.get_num_threads())}
-    command = [sys.executable, "-m", "train", *broken]
-    with subprocess.Popen(command, cwd=ROOT, env=threads) as process:
+    command = [sys.executable, "-m", "train", *broken, "--workers", str(workers)]
+    with subprocess.Popen(command, cwd=ROOT, env=threads, process_group=0) as process:
         while not (tmp_path / "b" / "weights.safetensors").exists() and process.poll() is None:
             time.sleep(0.005)
-        process.send_signal(number)
+        os.killpg(process.pid, number)  # As a scheduler does.
     assert process.returncode == (0 if number == signal.SIGTERM else -number)
     assert 7 <= load_file(tmp_path / "b" / CHECKPOINT)["step"] < 40
     train_command(*broken)
     train_command(*whole)
     assert (tmp_path / "a" / CHECKPOINT).read_bytes() == (tmp_path / "b" / CHECKPOINT).read_bytes()
     assert log(tmp_path / "a") == log(tmp_path / "b")
+
+
+def test_workers_end_when_one_of_them_fails(tiny, toy_data, tmp_path):
+    data = shutil.copytree(toy_data, tmp_path / "data")
+    for path in data.rglob("*.png"):
+        path.write_bytes(b"")
+    options = with_changes(IpganObjective.options_type(), tiny["ipgan"])
+    with pytest.raises(IpganError, match="worker") as caught:
+        fit(Recipe(IpganObjective, options, data), tmp_path / "run", LoopOptions(workers=1))
+    assert caught.traceback and not multiprocessing.active_children()
+
+
+def test_a_device_without_foreach_kernels_trains(train_command, fit_words, tmp_path, monkeypatch):
+    """MPS is one."""
+    for name in ("_has_foreach_support", "_device_has_foreach_support"):
+        monkeypatch.setattr(torch.nn.utils.clip_grad, name, lambda *_: False)
+    assert "1 of 1" in train_command(*fit_words(tmp_path, "clip_norm=1", steps=1))
 
 
 @pytest.mark.parametrize("fault", ["loss", "gradient"])
@@ -192,7 +215,7 @@ def test_two_processes_average_their_gradients(train_command, fit_words, tmp_pat
     single = Batches.__getitem__
 
     def joined(self, step):
-        parts = [single(Batches(self.objective, self.seed, rank), step) for rank in (0, 1)]
+        parts = [single(Batches(self.source, self.seed, rank), step) for rank in (0, 1)]
         assert not torch.equal(parts[0]["source"], parts[1]["source"])
         return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -22,7 +21,8 @@ from .. import losses
 from ..data.dataset import spread
 from ..discriminators import Discriminator, IdentityHead
 from ..objective import Batch, Terms
-from .paper_base import PaperObjective, PaperOptions, choose
+from .batches import Unpaired
+from .paper_base import PaperObjective, PaperOptions
 
 STYLE_SAMPLES = 512
 
@@ -64,13 +64,7 @@ class IpganObjective(PaperObjective):
         self.model = Ipgan(config)
         self.identity = IdentityHead(self.model.channels, self.model.side)
         self.discriminator = Discriminator(config.size, config.width, config.max_width)
-
-    def batch(self, step: int, rng: np.random.Generator) -> Batch:
-        count = self.options.batch_size
-        return {
-            "source": self.pictures(choose(self.sources, count, rng), rng),
-            "target": self.pictures(choose(self.targets, count, rng), rng),
-        }
+        self.batches = Unpaired(self.crops, self.sources, self.targets, options.batch_size)
 
     def optimizers(self) -> dict[str, Optimizer]:
         critic, generator = self.adam(self.discriminator), self.adam(self.model, self.identity)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,9 @@ from ipgan.nets.paper_base import PaperModel
 
 from .. import losses
 from ..data.dataset import DOMAINS, Dataset, Item, spread
-from ..objective import Objective, Terms
+from ..objective import Batch, BatchSource, Objective, Terms
 from ..options import Options
+from .batches import Crops
 
 
 @dataclass(frozen=True)
@@ -46,23 +47,23 @@ class PaperObjective(Objective):
     """Translates `sources` towards `targets`: photos to caricatures, unless `reverse`."""
 
     model: PaperModel
+    batches: BatchSource
 
     def __init__(self, options: Any, data: Path, reverse: bool = False) -> None:
         super().__init__(options, data)
         self.dataset = Dataset.open(data)
         self.domains = DOMAINS[::-1] if reverse else DOMAINS
         self.sources, self.targets = (self.dataset.require(d, "train") for d in self.domains)
+        self.crops = Crops(self.dataset, options.model.size, options.flip)
 
     def fingerprint(self) -> str:
         return self.dataset.digest
 
-    def pictures(
-        self, items: Sequence[Item], rng: np.random.Generator, dataset: Dataset | None = None
-    ) -> Tensor:
-        """A batch of crops. Mirroring is the only augmentation."""
-        images = (dataset or self.dataset).read(items, self.model.frame.size)
-        mirrored = torch.from_numpy(rng.random(len(items)) < self.options.flip / 2)
-        return torch.where(mirrored[:, None, None, None], images.flip(3), images)
+    def batch(self, step: int, rng: np.random.Generator) -> Batch:
+        return self.batches(step, rng)
+
+    def batch_source(self) -> BatchSource:
+        return self.batches
 
     def adam(self, *modules: nn.Module) -> torch.optim.Adam:
         options, controller = self.options, self.model.controller
@@ -100,12 +101,6 @@ class PaperObjective(Objective):
 
     def _shown(self, domain: str) -> list[Item]:
         return self.dataset.select(domain, "test") or self.dataset.select(domain, "train")
-
-
-def choose(items: Sequence[Item], count: int, rng: np.random.Generator) -> list[Item]:
-    """`count` random items, all different if there are enough."""
-    indices: Iterable[int] = rng.choice(len(items), count, replace=count > len(items))
-    return [items[index] for index in indices]
 
 
 def _cycled(items: Sequence[Item], count: int) -> list[Item]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import ClassVar
 
-import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
@@ -13,18 +14,24 @@ from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
 from ipgan.geometry.spline import sample
+from ipgan.nets.blocks import he_init, initialise
 from ipgan.nets.warpgan import Warpgan, WarpganConfig
 
 from .. import losses
-from ..data.dataset import Dataset, by_person
+from ..data.dataset import Dataset, Item, by_person
 from ..discriminators import IdentityDiscriminator
 from ..losses import Kind
 from ..objective import Batch, Terms
-from .paper_base import PaperObjective, PaperOptions, choose
+from .batches import FacesFirst, Pairs
+from .paper_base import PaperObjective, PaperOptions
 
 
 @dataclass(frozen=True)
 class WarpganOptions(PaperOptions):
+    unrecorded: ClassVar = dict.fromkeys(
+        ("critic_reflect", "source_init", "sample_people", "simultaneous"), False
+    )
+
     batch_size: int = 1
     """Pairs of a photo and a caricature of the same person."""
     average_decay: float = 0.0
@@ -36,6 +43,14 @@ class WarpganOptions(PaperOptions):
     idt: float = 10.0
     critic_width: int = 32
     critic_depth: int = 5
+    critic_reflect: bool = True
+    """Pad the discriminator by reflection, and not with zeros."""
+    source_init: bool = True
+    """Xavier's initial weights for the discriminator, and He's for the controller's first layer."""
+    sample_people: bool = True
+    """Make every person equally likely, and not every photo."""
+    simultaneous: bool = True
+    """Update both networks from the same state, and not the discriminator first."""
     pretrain_steps: int = 0
     """The first so many of `steps` train the discriminator alone, as a face classifier."""
     pretrain_data: str = ""
@@ -62,45 +77,43 @@ class WarpganObjective(PaperObjective):
 
     def __init__(self, options: WarpganOptions, data: Path) -> None:
         super().__init__(options, data)
-        self.drawings = by_person(self.targets)
-        self.labels = {person: label for label, person in enumerate(self.drawings)}
+        drawings = by_person(self.targets)
         if options.identity:
-            self.sources = [item for item in self.sources if item.person in self.drawings]
+            self.sources = [item for item in self.sources if item.person in drawings]
             if len({item.person for item in self.sources}) < 2:
                 raise IpganError(
                     "warpgan needs photos and caricatures of at least two training people, in a "
                     "subfolder for each; or train without identities, with --set identity=0."
                 )
-        self.model = Warpgan(options.model)
+        config, self.simultaneous = options.model, options.simultaneous
+        self.model = Warpgan(config)
         self.discriminator = IdentityDiscriminator(
-            max(1, len(self.labels)), options.model.size, options.critic_width, options.critic_depth
+            max(1, len(drawings)),
+            config.size,
+            options.critic_width,
+            options.critic_depth,
+            reflect=options.critic_reflect,
         )
-        if options.pretrain_steps:
-            self.faces = Dataset.open(Path(options.pretrain_data or data))
-            groups = by_person(self.faces.select("photos", "train"))
-            if len(groups) < 2:
-                raise IpganError(f"{self.faces.folder} has no two people to pre-train on.")
-            self.face_labels = {i: n for n, group in enumerate(groups.values()) for i in group}
-            self.face_items = list(self.face_labels)
-            self.classifier = nn.Linear(self.discriminator.features.out_features, len(groups))
+        if options.source_init:
+            initialise(self.discriminator, nn.init.xavier_uniform_)
+            he_init(getattr(self.model.controller, "hidden", nn.Identity()))
+        photos = _people(self.sources) if options.sample_people else [[i] for i in self.sources]
+        pairs = Pairs(
+            self.crops, photos, self.targets, drawings, options.batch_size, config.style_dim
+        )
+        self.batches = self._pretraining(pairs) if options.pretrain_steps else pairs
 
-    def batch(self, step: int, rng: np.random.Generator) -> Batch:
+    def _pretraining(self, pairs: Pairs) -> FacesFirst:
+        """Add the classifier, and return the batches that begin with its faces."""
         options = self.options
-        if step < options.pretrain_steps:
-            faces = choose(self.face_items, options.pretrain_batch_size, rng)
-            people = [self.face_labels[item] for item in faces]
-            return {"faces": self.pictures(faces, rng, self.faces), "people": torch.tensor(people)}
-        photos = choose(self.sources, options.batch_size, rng)
-        drawings = [
-            choose(self.drawings.get(photo.person or "", self.targets), 1, rng)[0]
-            for photo in photos
-        ]
-        return {
-            "photos": self.pictures(photos, rng),
-            "caricatures": self.pictures(drawings, rng),
-            "people": torch.tensor([self.labels.get(photo.person or "", 0) for photo in photos]),
-            "codes": torch.randn(len(photos), options.model.style_dim),
-        }
+        dataset = Dataset.open(Path(options.pretrain_data or self.data))
+        groups = by_person(dataset.select("photos", "train"))
+        if len(groups) < 2:
+            raise IpganError(f"{dataset.folder} has no two people to pre-train on.")
+        self.classifier = nn.Linear(self.discriminator.features.out_features, len(groups))
+        faces = [(item, label) for label, group in enumerate(groups.values()) for item in group]
+        crops = replace(self.crops, dataset=dataset)
+        return FacesFirst(crops, faces, options.pretrain_batch_size, options.pretrain_steps, pairs)
 
     def optimizers(self) -> dict[str, Optimizer]:
         optimizers: dict[str, Optimizer] = {
@@ -166,3 +179,8 @@ class WarpganObjective(PaperObjective):
                 restored = model.decode(content, model.encode_style(batch[domain]))
                 terms[f"idt_{domain}"] = self.options.idt * losses.distance(restored, batch[domain])
         return terms | self.warp_terms(batch["grid"])
+
+
+def _people(photos: Sequence[Item]) -> list[list[Item]]:
+    """Each person's photos. A loose photo is a person of its own."""
+    return [*by_person(photos).values(), *([item] for item in photos if item.person is None)]

@@ -1,5 +1,10 @@
 """That the objectives wire the losses as the papers' equations do."""
 
+import pickle
+import shutil
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -10,6 +15,8 @@ from torch.nn import functional as F
 from ipgan import IpganError
 from ipgan.geometry.spline import warp
 from ipgan.nets.blocks import AdaLIN
+from train.data.dataset import Dataset
+from train.objectives.batches import Crops
 from train.options import with_changes
 from train.presets import OBJECTIVES
 from train.trainer import Trainer
@@ -17,11 +24,11 @@ from train.trainer import Trainer
 
 @pytest.fixture
 def build(toy_data, tiny):
-    def build(preset, *changes):
+    def build(preset, *changes, data=toy_data):
         torch.manual_seed(0)
         kind = OBJECTIVES[preset]
         options = with_changes(kind.options_type(), [*tiny[preset], "steps=100", *changes])
-        objective = kind(options, toy_data)
+        objective = kind(options, data)
         with torch.no_grad():  # Away from the start, where some layers are zero.
             for parameter in objective.model.parameters():
                 parameter += 0.05 * torch.randn_like(parameter)
@@ -116,11 +123,67 @@ def test_each_adversarial_loss_reaches_every_control_point(build, preset, term):
 def test_a_warpgan_pair_is_of_one_person(build, monkeypatch):
     objective, _ = build("warpgan", "batch_size=12")
     asked = []
-    monkeypatch.setattr(objective, "pictures", lambda items, _: asked.append(items))
+    monkeypatch.setattr(Crops, "read", lambda _crops, items, _rng: asked.append(items))
     people = objective.batch(0, np.random.default_rng(1))["people"].tolist()
     photos, drawings = ([item.person for item in items] for items in asked)
     assert photos == drawings and {item.split for item in asked[0] + asked[1]} == {"train"}
     assert len(set(zip(photos, people, strict=True))) == len(set(people)) == len(set(photos)) > 1
+
+
+@pytest.mark.parametrize(("people", "share"), [("true", 1 / 2), ("false", 1 / 5)])
+def test_warpgan_samples_people_evenly(build, toy_data, tmp_path, people, share):
+    """One person has one photo, and the other has four."""
+    dataset = Dataset.open(shutil.copytree(toy_data, tmp_path / "data"))
+    spare = dataset.select("photos", "train")[1:4]
+    items = [i for i in dataset.items if i.person in ("001", "002") and i not in spare]
+    replace(dataset, items=tuple(items)).save()
+    objective, _ = build(
+        "warpgan", f"sample_people={people}", "batch_size=500", data=dataset.folder
+    )
+    counts = Counter(objective.batch(0, np.random.default_rng(0))["people"].tolist())
+    assert counts[0] / 500 == approx(share, abs=0.06)
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_warpgans_generator_faces_the_discriminator_as_it_was(build, together):
+    objective, batch = build("warpgan", f"simultaneous={together}", "learning_rate=0.01")
+    before = weighted(objective, "generator", batch)["patch"]
+    weights = [next(net.parameters()) for net in (objective.model, objective.discriminator)]
+    copies = [weight.clone() for weight in weights]
+    logged = Trainer(objective, Accelerator(cpu=True), 0, False).step(batch, 0)["generator/patch"]
+    assert (logged == approx(before, rel=1e-5)) == together
+    assert not any(map(torch.equal, weights, copies))
+
+
+def test_warpgans_discriminator_cannot_tell_where_the_border_is(build):
+    for reflect in (True, False):
+        objective, _ = build("warpgan", f"critic_reflect={reflect}")
+        patches, _ = objective.discriminator(torch.ones(1, 3, 16, 16))
+        assert (patches.std((2, 3)).max() < 1e-6) == reflect
+
+
+def test_warpgan_starts_as_its_source_does(toy_data, tiny):
+    torch.manual_seed(0)
+    kind = OBJECTIVES["warpgan"]
+    objective = kind(with_changes(kind.options_type(), tiny["warpgan"]), toy_data)
+    hidden, features = objective.model.controller.hidden[1], objective.discriminator.features
+    assert hidden.weight.var().item() == approx(2 / hidden.in_features, rel=0.15)
+    xavier = (6 / (features.in_features + features.out_features)) ** 0.5
+    assert features.weight.abs().max().item() == approx(xavier, rel=0.01)
+    assert not hidden.bias.any() and not features.bias.any()
+
+
+@pytest.mark.parametrize(("preset", "change"), [("ipgan", "r1=1"), ("warpgan", "pretrain_steps=1")])
+def test_a_spawned_worker_is_sent_no_network(build, preset, change):
+    objective, _ = build(preset, change)
+    sent = pickle.dumps(objective.batch_source())
+    assert b"torch" not in sent
+    for step in (0, 1):
+        batches = []
+        for source in (objective.batch, pickle.loads(sent)):
+            torch.manual_seed(0)
+            batches.append(source(step, np.random.default_rng(0)))
+        torch.testing.assert_close(*batches)
 
 
 def test_reverse_swaps_the_domains(build):
