@@ -14,6 +14,7 @@ from ipgan import IpganError, Settings, bundled
 from ipgan.batch import draw_batch, find_photos, list_photos, listing, render
 from ipgan.batch.naming import OutputNames, relative_name
 from ipgan.errors import WriteError
+from ipgan.faces import quality
 from ipgan.io.files import write_bytes
 from ipgan.layouts import LAYOUTS
 from ipgan.layouts.output import Output
@@ -127,6 +128,15 @@ def test_all_faces_are_numbered_as_they_are_picked(artist, group, tmp_path):
     assert written([outcome]) == ["us-face0.png", "us-face1.png"]
     for index, path in enumerate(outcome.files):
         assert Image.open(path).tobytes() == artist.draw(group, SMALL, face=index).image.tobytes()
+
+
+def test_warnings_stay_with_their_photo_and_face(artist, group, tmp_path):
+    group.reduce(2).save(tmp_path / "us.png")
+    photos = [tmp_path / "us.png", *copies(tmp_path, "a.jpg")]
+    poor, good = draw_batch(artist, photos, tmp_path / "out", SMALL, Output(face="all"))
+    assert f"Face 1: {quality.SMALL}" in poor.warnings
+    assert f"Face 0: {quality.SMALL}" not in poor.warnings
+    assert (len(poor.files), poor.error, good.warnings) == (2, None, ())
 
 
 def test_a_folder_gives_its_images_whatever_their_names(tmp_path):

@@ -34,19 +34,32 @@ class Outcome:
     """It names no folder outside the batch's own, so a server may show it to a visitor."""
     name: str = ""
     """The photo's name within the batch, with `/` after each subfolder."""
+    warnings: tuple[str, ...] = ()
+    """Sentences on what in the photo made its pictures worse, such as a blurred face."""
 
 
 def render(
-    artist: Caricaturist, source: PhotoSource, settings: Settings, output: Output
+    artist: Caricaturist,
+    source: PhotoSource,
+    settings: Settings,
+    output: Output,
+    warnings: list[str] | None = None,
 ) -> Iterator[bytes]:
-    """The content of each file that one photo gives: one, or one a face for `face="all"`."""
+    """The content of each file that one photo gives: one, or one a face for `face="all"`.
+
+    The warnings of each face that is drawn are added to `warnings`, if given.
+    """
     photo = open_photo(source)
     faces: Sequence[int | str | Face] = [0 if output.face == "all" else output.face]
     if output.each_face:  # With no face, asking for the first raises the usual error.
         faces = artist.find_faces(photo) or faces
-    for face in faces:
+    for number, face in enumerate(faces):
         job = Job(artist, photo, face, settings, output.format, output.dpi)
-        yield LAYOUTS[output.layout].make(job)
+        data = LAYOUTS[output.layout].make(job)
+        if warnings is not None:
+            whose = f"Face {number}: " if output.each_face else ""
+            warnings.extend(whose + sentence for sentence in job.warnings)
+        yield data
 
 
 def draw_batch(
@@ -79,13 +92,14 @@ def draw_batch(
         settings = settings.updated({"style": open_photo(style)})
     for index, source in enumerate(sources):
         files: list[Path] = []
+        warnings: list[str] = []
         error = None
         try:
-            for face, data in enumerate(render(artist, source, settings, output)):
+            for face, data in enumerate(render(artist, source, settings, output, warnings)):
                 path = paths.take(index, f"-face{face}" if output.each_face else "")
                 files.append(write_bytes(path, data, overwrite))
         except WriteError as failure:
             error = failure.naming(failure.path.relative_to(folder).as_posix())
         except IpganError as failure:
             error = str(failure)
-        yield Outcome(source, tuple(files), error, str(relative[index]))
+        yield Outcome(source, tuple(files), error, str(relative[index]), tuple(warnings))

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,8 +54,10 @@ def draw(arguments: Namespace) -> int:
             raise IpganError(f"Several pictures cannot share the file {out}; give -o a folder.")
         _check_target(out, inputs, arguments.overwrite)
         photo = open_photo(photos[0])
-        (data,) = render(_artist(arguments), photo, settings, output)
+        warnings: list[str] = []
+        (data,) = render(_artist(arguments), photo, settings, output, warnings)
         _say(write_bytes(out, data, arguments.overwrite))
+        _warn(photos[0], warnings)
         failures = 0
     else:
         failures = _draw_into(out, listing, settings, output, arguments)
@@ -146,8 +149,14 @@ def _report(outcome: Outcome) -> None:
         _say(path)
         if path.stem not in (outcome.source.stem, f"{outcome.source.stem}-face{face}"):
             _note(f"{outcome.source} is drawn under another name: {path}")
+    _warn(outcome.source, outcome.warnings)
     if outcome.error:
         _note(f"{outcome.source}: {outcome.error}")
+
+
+def _warn(photo: Path, warnings: Iterable[str]) -> None:
+    for sentence in warnings:
+        _note(f"{photo}: warning: {sentence}")
 
 
 def _check_target(path: Path, inputs: list[Path], overwrite: bool) -> None:

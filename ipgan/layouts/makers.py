@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .. import sheets
@@ -27,9 +27,13 @@ class Job:
     settings: Settings
     format: str
     dpi: int | None
+    warnings: list[str] = field(default_factory=list)
+    """Gathers those of the portraits that are prepared."""
 
     def prepare(self) -> Portrait:
-        return self.artist.prepare(self.photo, self.face)
+        prepared = self.artist.prepare(self.photo, self.face)
+        self.warnings.extend(prepared.warnings)
+        return prepared
 
     def encode(self, picture: Image.Image) -> bytes:
         from ..export import encode

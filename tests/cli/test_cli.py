@@ -10,6 +10,7 @@ from PIL import Image
 
 from ipgan import bundled
 from ipgan.cli import main
+from ipgan.faces.quality import SMALL
 
 ROOT = Path(__file__).parents[2]
 
@@ -94,6 +95,13 @@ def test_subfolders_are_kept_and_all_else_is_named(ipgan):
 @pytest.mark.parametrize("out", ["2024.05", "x.pdf/", "St. Ives"])
 def test_a_folder_may_have_a_dot_in_its_name(ipgan, out):
     assert ipgan(f"draw me.jpg -o '{out}' --size 64") == (0, f"{Path(out, 'me.png')}\n", "")
+
+
+@pytest.mark.parametrize(("out", "file"), [("a.png", "a.png"), ("out", "out/small.png")])
+def test_a_poor_photo_is_drawn_with_a_warning(ipgan, out, file):
+    Image.open("me.jpg").reduce(3).save("small.png")
+    warning = f"ipgan: small.png: warning: {SMALL}\n"
+    assert ipgan(f"draw small.png -o {out} --size 64") == (0, f"{file}\n", warning)
 
 
 def test_a_file_is_replaced_only_when_asked(ipgan):
