@@ -8,6 +8,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 
 ASSETS = _ROOT / "assets"
 WEIGHTS = _ROOT / "weights" / "studio.safetensors"
+FACE_MESH = _ROOT / "weights" / "face_mesh.safetensors"
 EXAMPLES = tuple(
     ASSETS / f"{name}.jpg"
     for name in ("astronaut", "hopper", "curls", "beard", "headwrap", "parting", "glasses", "scarf")

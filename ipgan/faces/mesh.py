@@ -1,0 +1,76 @@
+"""The dense 3D mesh of a face that has been found, and the crop that is centred on its head."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+import torch
+from PIL import Image
+from safetensors.torch import load_file
+from scipy.spatial import KDTree
+from torch import Tensor
+
+from .. import bundled
+from ..geometry.alignment import Alignment
+from ..geometry.rigid import rigid_fit
+from .mesh_net import SIZE, MeshNet
+from .topology import LANDMARKS
+
+_MARGIN = 1.5
+"""The network is shown this much more than the face's own square."""
+_HEAD_CENTRE = (0.0, 0.0, 0.2)
+"""On the average mesh: a little under the eyes, and halfway back to the ears."""
+
+
+@cache
+def mesh_net() -> MeshNet:
+    with torch.device("meta"), torch.inference_mode(False):
+        net = MeshNet()
+    weights = {name: value.float() for name, value in load_file(bundled.FACE_MESH).items()}
+    net.load_state_dict(weights, assign=True)
+    return net.eval().requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+@cache
+def mirror() -> np.ndarray:
+    """For each vertex, its twin on the other side of the face."""
+    average = mesh_net().average.numpy()
+    return KDTree(average).query(average * (-1, 1, 1))[1]
+
+
+def window(landmarks: np.ndarray) -> Alignment:
+    """Where the network should look, given the 68 `landmarks` [68, 2] or a guess at them."""
+    points = landmarks[:, 0] + 1j * landmarks[:, 1]
+    down = points[8] - points[27]
+    forehead = points[27] - 0.42 * down
+    level = -1j * down / abs(down)
+    points = np.append(points, forehead) / level
+    low, high = (complex(edge(points.real), edge(points.imag)) for edge in (np.min, np.max))
+    side = max((high - low).real, (high - low).imag)
+    return Alignment((low + high) / 2 * level, complex(level * side * _MARGIN / 2))
+
+
+def find_mesh(image: Image.Image, where: Alignment, refine: bool = True) -> tuple[Tensor, float]:
+    """The mesh [478, 3] in the pixels of `image`, and a logit that the `window` held a face.
+
+    Unless `refine`, it is quicker, has no irises, and is less exact on the lips and eyes.
+    """
+    crop = where.cut(image, SIZE)
+    # A dim or hazy face is read far better at full contrast.
+    middle = crop[..., SIZE // 4 : -SIZE // 4 : 3, SIZE // 4 : -SIZE // 4 : 3]
+    low, high = middle.amin(), middle.amax((0, 2, 3), keepdim=True)
+    high = (high + high.amax()) / 2
+    crop = ((crop - low) / (high - low).clamp_min(0.2) * 1.75 - 0.95).clamp_(-1, 1)
+    (mesh,), presence = mesh_net()(crop, refine)
+    flat = torch.from_numpy(where.to_photo(mesh[:, :2])).float()
+    return torch.cat([flat, mesh[:, 2:] * abs(where.axis)], 1), float(presence)
+
+
+def head_alignment(landmarks: Tensor) -> Alignment:
+    """The upright crop around the head of `landmarks` [68, 3], the same size however it turns."""
+    (matrix,), (shift,) = rigid_fit(landmarks[None], mesh_net().average[LANDMARKS])
+    x, y, _ = (torch.tensor(_HEAD_CENTRE) @ matrix + shift[0]).tolist()
+    right, down = (complex(*row[:2].tolist()) for row in matrix[:2])
+    level = right - 1j * down
+    return Alignment(complex(x, y), level / abs(level) * float(matrix[0].norm()))
