@@ -1,0 +1,1 @@
+"""Curves, and drawings made of them, which stay sharp at any size."""

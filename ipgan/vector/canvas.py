@@ -1,0 +1,99 @@
+"""A list of filled shapes, which Agg draws at any size. The picture spans -1 to 1, with y down."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, TransformedPath
+from numpy.typing import NDArray
+
+from .curves import Curve, Values, ribbon, taper
+
+Colour = NDArray[np.float64]
+"""sRGB, from 0 to 1."""
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class _Mark:
+    path: Path
+    colour: tuple[float, ...] | None
+    """RGBA, or None where the painting shows."""
+    clip: Path | None = None
+
+
+class Canvas:
+    """Marks in the order in which they are laid down. A shape [..., P] may be a batch of them."""
+
+    def __init__(self) -> None:
+        self._marks: list[_Mark] = []
+
+    def fill(
+        self, shapes: Curve, colour: Colour, opacity: float = 1.0, clip: Path | None = None
+    ) -> None:
+        if shapes.size and opacity > 0.01:
+            rgba = (*np.clip(colour, 0, 1).tolist(), min(float(opacity), 1.0))
+            self._marks.append(_Mark(path_of(shapes), rgba, clip))
+
+    def stroke(
+        self,
+        curves: Curve,
+        width: Values | float,
+        colour: Colour,
+        opacity: float = 1.0,
+        clip: Path | None = None,
+        peak: float = 0.5,
+    ) -> None:
+        """Brush strokes, which swell to `width` at the share `peak` of their way."""
+        self.fill(ribbon(curves, taper(curves.shape[-1], peak) * width), colour, opacity, clip)
+
+    def outline(
+        self, loops: Curve, width: Values | float, colour: Colour, opacity: float = 1.0
+    ) -> None:
+        """A line all the way round closed `loops`."""
+        again = np.arange(-1, loops.shape[-1] + 1) % loops.shape[-1]
+        widths = np.broadcast_to(width, loops.shape)[..., again]
+        self.fill(ribbon(loops[..., again], widths), colour, opacity)
+
+    def show_painting(self, within: Curve) -> None:
+        """Let the pixels that `render` is given fill the shape `within`."""
+        self._marks.append(_Mark(path_of(within), None))
+
+    def render(self, painting: Pixels, top: int = 0) -> Pixels:
+        """RGBA of the picture's rows from `top`, where `painting` [rows, size, 4] covers those."""
+        height, size, _ = painting.shape
+        renderer = RendererAgg(size, height, 72)
+        to_pixels = Affine2D.from_values(
+            size / 2, 0, 0, -size / 2, size / 2, height + top - size / 2
+        )
+        context = renderer.new_gc()
+        context.set_linewidth(0)
+        context.set_snap(False)
+        clip = None
+        for mark in self._marks:
+            wanted = mark.clip if mark.colour else mark.path
+            if wanted is not clip:
+                clip = wanted
+                context.set_clip_path(None if clip is None else TransformedPath(clip, to_pixels))
+            if mark.colour:
+                renderer.draw_path(context, mark.path, to_pixels, mark.colour)
+            else:
+                renderer.draw_image(context, 0, 0, painting[::-1])
+        return np.array(renderer.buffer_rgba())
+
+
+def path_of(shapes: Curve) -> Path:
+    codes = np.full(shapes.shape, Path.LINETO, np.uint8)
+    codes[..., 0] = Path.MOVETO
+    vertices = np.ascontiguousarray(shapes, complex).reshape(-1, 1).view(np.float64)
+    return Path(vertices, codes.ravel())
+
+
+def coverage(shapes: Curve, size: int) -> NDArray[np.float32]:
+    """How much of each pixel [size, size] the `shapes` cover."""
+    canvas = Canvas()
+    canvas.fill(shapes, np.ones(3))
+    return canvas.render(np.empty((size, size, 4), np.uint8))[..., 3].astype(np.float32) / 255
