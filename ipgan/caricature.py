@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,7 +85,8 @@ class Caricature:
     def before(self) -> Image.Image:
         """The plain photo, in this picture's framing."""
         plain = Settings(strength=0, size=self.settings.size)
-        return painting.picture(self.portrait, plain, lattice() / self.zoom + self._shape.shift)
+        still = replace(self._shape, grid=lattice() / self.zoom + self._shape.shift)
+        return painting.picture(self.portrait, plain, still)
 
     def overlay(self) -> Image.Image:
         """The picture under its control points, their displacement arrows and the deformed grid."""

@@ -102,19 +102,21 @@ class Caricaturist:
         elif portrait.model is not self.model:
             portrait = self.prepare(portrait.photo, portrait.face)
         shape = shaping.shape(portrait, settings)
-        return Caricature(
-            painting.picture(portrait, settings, shape.grid), settings, portrait, shape
-        )
+        return Caricature(painting.picture(portrait, settings, shape), settings, portrait, shape)
 
     def _crop(self, photo: Photo, face: Face) -> tuple[Alignment, Tensor]:
-        alignment = Alignment.fit(face.five, self.model.frame)
-        return alignment, cut(photo, alignment, self.model.frame.size).to(self.model.device)
+        model = self.model
+        alignment = model.align(photo, face)
+        return alignment, cut(photo, alignment.widened(model.view), model.frame.size).to(
+            model.device
+        )
 
     def _rejected(self, photo: Photo, face: Face) -> bool:
         return self.model.rejects(self.model.read(self._crop(photo, face)[1]))
 
     def _portrait(self, photo: Photo, face: Face) -> Portrait:
         alignment, pixels = self._crop(photo, face)
-        inside = torch.from_numpy(alignment.inside(photo.size, pixel_grid(32, 32))).float()
+        cells = self.model.view * pixel_grid(32, 32)
+        inside = torch.from_numpy(alignment.inside(photo.size, cells)).float()
         content = self.model.encode_cut(pixels, inside[None].to(pixels))
         return Portrait(photo, face, alignment, self.model, content)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Edit = tuple[int, float, float]
 """A control point's index and the (x, y) added to its displacement, in crop units."""
 
-FEATURES = ("eyes", "nose", "mouth", "jaw", "forehead")
+FEATURES = ("eyes", "nose", "mouth", "jaw", "forehead", "ears")
 SUBJECT = "subject"
 """The default `face`: whom the photo is of. A number counts from 0 for the largest face."""
 BACKDROPS = ("style", "original", "transparent")
@@ -84,6 +84,7 @@ class Settings:
     backdrop: str = "style"
     """One of `BACKDROPS`, or a CSS colour."""
     edits: tuple[Edit, ...] = ()
+    ears: float = 0.0
 
     def __post_init__(self) -> None:
         clean: dict[str, object] = {n: r.check(n, getattr(self, n)) for n, r in RANGES.items()}

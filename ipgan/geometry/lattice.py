@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 LATTICE = 81
 """The spline is evaluated on this many nodes a side, and interpolated between them."""
+_NEWTON_STEPS = 3
 
 
 @cache
@@ -15,6 +16,26 @@ def lattice() -> Tensor:
     """Nodes [LATTICE, LATTICE, 2] that span a picture from corner to corner."""
     line = torch.linspace(-1, 1, LATTICE)
     return torch.stack(torch.meshgrid(line, line, indexing="xy"), -1)
+
+
+def inverted(grid: Tensor, wanted: Tensor, guess: Tensor) -> Tensor:
+    """The places [N, 2] in a picture that show `wanted`, by Newton's method from `guess`.
+
+    `grid` [n, n, 2] is what the lattice shows. Beyond the picture, the guess stands.
+    """
+    down, across = torch.gradient(grid, spacing=2 / (len(grid) - 1), dim=(0, 1))
+    fields, places = torch.cat([grid, across, down], 2).permute(2, 0, 1)[None], guess
+    for _ in range(_NEWTON_STEPS):
+        found = F.grid_sample(fields, places[None, None], "bilinear", "border", True)[0, :, 0]
+        (x, y), (a, c, b, d) = wanted.T - found[:2], found[2:]
+        step = (
+            torch.stack([d * x - b * y, a * y - c * x], 1)
+            / (a * d - b * c).clamp_min(1e-3)[:, None]
+        )
+        places = places + step.clamp(-0.1, 0.1) * (20 * (1.02 - places.abs().amax(1, True))).clamp(
+            0, 1
+        )
+    return places
 
 
 def spread(nodes: Tensor, height: int, width: int) -> Tensor:

@@ -5,22 +5,25 @@ from __future__ import annotations
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from ..geometry.alignment import Frame
+from ..geometry.alignment import Alignment, Frame
+from ..vector.curves import Carry, Curve
 
-Content = dict[str, Tensor]
+if TYPE_CHECKING:
+    from ..faces import Face
+    from ..images import Photo
+    from ..vector.canvas import Canvas
+
+Content = dict[str, Any]
 """What the encoder found in a batch of crops. The keys belong to the preset."""
 
-Finish = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
-"""Turns warped layers [B, C, H, W] and `inside` [B, 1, H, W] (how far within the usable part of
-the photo each pixel lies, in crop units) into the figure's RGB and its opacity in [0, 1]."""
-
-_ROUNDED_SQUARE = 5
-"""The order of a norm whose unit ball is the crop, less its corners."""
+Finish = Callable[[Tensor, "Canvas | None"], tuple[Tensor, Tensor]]
+"""Turns warped layers [1, C, H, W] and the model's marks into the figure's RGB, and its opacity
+in [0, 1]."""
 
 
 def seeded(seed: int, purpose: str) -> torch.Generator:
@@ -52,6 +55,15 @@ class Model(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @property
+    def view(self) -> float:
+        """How many crop units its images and layers span each way. Points stay in crop units."""
+        return 1.0
+
+    def align(self, photo: Photo, face: Face) -> Alignment:
+        """The crop of `face`."""
+        return Alignment.fit(face.five, self.frame)
 
     def read(self, photos: Tensor) -> Content:
         """A quick first look at crops: as much as `rejects` needs."""
@@ -87,28 +99,29 @@ class Model(nn.Module, ABC):
     ) -> tuple[Tensor, Tensor]:
         """Control points and their displacements at α = 1.
 
-        `noise` in [0, 1] perturbs the controller's input, from `seed`. `features` [B, 5] turns
+        `noise` in [0, 1] perturbs the controller's input, from `seed`. `features` [B, F] turns
         `settings.FEATURES` down or up; a preset whose points have no fixed meaning raises
         `IpganError` unless they are all zero.
         """
 
-    def extent(self, places: Tensor, in_photo: Tensor) -> Tensor:
-        """How far each of `places` [..., 2] lies within what can be drawn; negative outside it.
-
-        `in_photo` [...] is how far each lies within the photo. All are in crop units, on the CPU.
-        """
-        return 1 - places.norm(_ROUNDED_SQUARE, dim=-1)
-
-    def rim(self, content: Content, extent: Callable[[Tensor], Tensor]) -> Tensor:
-        """Places [N, 2] on the CPU that must stay in the picture, besides the points in `head`.
-
-        `extent` gives `Model.extent` of any places in this one crop.
-        """
+    def rim(self, content: Content) -> Tensor:
+        """Places [N, 2] on the CPU that must stay in the picture, besides the points in `head`."""
         return torch.zeros(0, 2)
 
-    def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
+    def marks(
+        self, content: Content, code: Tensor, carry: Carry, handles: Curve | None, ears: float
+    ) -> Canvas | None:
+        """What is drawn as curves, for one crop that `carry` takes into the picture.
+
+        `handles` are the control points there. Without them, the photo's own body is kept.
+        """
+        return None
+
+    def medium(
+        self, content: Content, code: Tensor, size: int, rows: range
+    ) -> tuple[Finish, Tensor | None]:
         """The finish and the style's backdrop, for `rows` of a picture of `size` pixels.
 
         A preset with no matte paints the whole frame, and so has no backdrop.
         """
-        return lambda layers, _inside: (layers[:, :3], torch.ones_like(layers[:, :1])), None
+        return lambda layers, _marks: (layers[:, :3], torch.ones_like(layers[:, :1])), None

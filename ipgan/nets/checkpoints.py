@@ -20,7 +20,9 @@ from ..settings import quote
 from . import PRESETS
 from .base import Model
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_VERSION_1_CONFIGS = {"studio": {"view": 1.0, "part_width": 0, "posed": False}}
+"""The fields that version 2 added, with the values that describe version 1's networks."""
 _REPO_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.safetensors)", re.ASCII)
 
 
@@ -80,16 +82,17 @@ def _describe(metadata: dict[str, str]) -> tuple[type[Model], dict[str, Any]]:
         version = int(metadata["format_version"])
     except (KeyError, ValueError):
         raise IpganError("The weights file is safetensors, but was not made by IPGAN.") from None
-    if version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise IpganError(
-            f"The weights file has format version {version}, and this IPGAN reads version "
+            f"The weights file has format version {version}, and this IPGAN reads up to version "
             f"{FORMAT_VERSION}; upgrade IPGAN."
         )
     name = metadata.get("preset")
     if name is None or name not in PRESETS:
         raise IpganError(f"The weights are for {quote(name)}, not for {', '.join(PRESETS)}.")
+    implied = _VERSION_1_CONFIGS.get(name, {}) if version == 1 else {}
     try:
-        return PRESETS[name], {**json.loads(metadata["config"])}
+        return PRESETS[name], {**implied, **json.loads(metadata["config"])}
     except (KeyError, RecursionError, TypeError, ValueError):
         raise IpganError("The weights file's config is damaged.") from None
 

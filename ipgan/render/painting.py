@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import torch
 from PIL import Image, ImageColor, ImageOps
 from torch import Tensor
@@ -14,7 +16,9 @@ from ..images import Photo, PhotoSource, reference_image, to_image, to_tensor
 from ..nets.base import Finish
 from ..portrait import Portrait, cut
 from ..settings import Settings, check_style
+from ..vector.curves import Carry, Curve
 from . import shaping
+from .shaping import Shape
 
 _SURROUNDINGS = 1.75
 """The plain photo is cut this much wider than the crop, as a shrunken body uncovers more of it."""
@@ -37,25 +41,28 @@ def style_code(portrait: Portrait, settings: Settings) -> Tensor:
     return _reference_code(portrait, style)
 
 
-def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image:
-    """The finished picture, where `grid` is a lattice of the crop coordinates that it shows."""
+def picture(portrait: Portrait, settings: Settings, shape: Shape) -> Image.Image:
+    """The finished picture, warped to `shape`."""
     size = max(settings.size, portrait.model.frame.size)
     strength, backdrop = settings.strength, settings.backdrop
     code = style_code(portrait, settings)
     bare = strength == 0 and backdrop in ("style", "original")
-    styled = None if bare else StyledLayers(portrait, code, size)
+    # A drawn body would not cover the photo's own, wherever that still shows.
+    handles = shaping.handles(shape) if strength == 1 and backdrop != "original" else None
+    carry, grid = partial(shaping.into_picture, shape), shape.grid
+    styled = None if bare else StyledLayers(portrait, code, size, carry, handles, settings.ears)
     # Prints are too large to be worth remembering.
     small = size == portrait.model.frame.size
     dense = portrait.cached(_places, grid, size) if small else _places(portrait, grid, size)
     source = _plain(portrait, size) if strength < 1 or backdrop == "original" else None
 
     def band(rows: slice) -> Tensor:
-        places = dense[:, :2, rows].permute(0, 2, 3, 1)
+        places = dense[:, :, rows].permute(0, 2, 3, 1)
         if source is not None:
             photo = F.grid_sample(source, places / _SURROUNDINGS, "bilinear", "reflection", False)
         if styled is None:
             return photo
-        figure, opacity, ground = styled.paint(places, dense[:, 2:, rows], rows.start)
+        figure, opacity, ground = styled.paint(places, rows.start)
         if source is not None:
             figure = photo.lerp(figure, strength)
             if ground is not None:
@@ -76,9 +83,19 @@ def picture(portrait: Portrait, settings: Settings, grid: Tensor) -> Image.Image
 
 
 class StyledLayers:
-    """A portrait's layers in one style, ready for a picture of `size` pixels."""
+    """A portrait's layers and marks in one style, ready for a picture of `size` pixels."""
 
-    def __init__(self, portrait: Portrait, code: Tensor, size: int) -> None:
+    def __init__(
+        self,
+        portrait: Portrait,
+        code: Tensor,
+        size: int,
+        carry: Carry,
+        handles: Curve | None,
+        ears: float,
+    ) -> None:
+        """The last three are those of `Model.marks`."""
+        self._marks = portrait.model.marks(portrait.content, code, carry, handles, ears)
         self._portrait, self._code, self._size = portrait, code, size
         layers = portrait.cached(_layers, code)
         if size > 1.5 * layers.shape[-1]:
@@ -86,20 +103,18 @@ class StyledLayers:
             layers = F.interpolate(layers, scale_factor=2, mode="bicubic")
         self._layers = layers
 
-    def paint(
-        self, places: Tensor, inside: Tensor, top: int = 0
-    ) -> tuple[Tensor, Tensor, Tensor | None]:
+    def paint(self, places: Tensor, top: int = 0) -> tuple[Tensor, Tensor, Tensor | None]:
         """The figure's colour and opacity, and the style's backdrop, on the rows from `top`.
 
-        They show the crop coordinates `places` [1, H, W, 2]. The figure ends where `inside`
-        [1, 1, H, W] falls to zero.
+        They show the crop coordinates `places` [1, H, W, 2].
         """
         rows = range(top, top + places.shape[1])
         finish, ground = self._portrait.cached(_medium, self._code, self._size, rows)
         # grid_sample shares its work between cores by batch only, so each row is an item. That also
         # leaves the rows outermost in memory, and each core then finishes the rows that it sampled.
-        warped = sample(self._layers.expand(len(rows), -1, -1, -1), places.transpose(0, 1))
-        return *finish(warped.transpose(0, 2), inside), ground
+        places = places.transpose(0, 1) / self._portrait.model.view
+        warped = sample(self._layers.expand(len(rows), -1, -1, -1), places)
+        return *finish(warped.transpose(0, 2), self._marks), ground
 
 
 def _reference_code(portrait: Portrait, picture: PhotoSource) -> Tensor:
@@ -115,13 +130,12 @@ def _layers(portrait: Portrait, code: Tensor) -> Tensor:
 def _medium(
     portrait: Portrait, code: Tensor, size: int, rows: range
 ) -> tuple[Finish, Tensor | None]:
-    return portrait.model.medium(code, size, rows)
+    return portrait.model.medium(portrait.content, code, size, rows)
 
 
 def _places(portrait: Portrait, grid: Tensor, size: int) -> Tensor:
-    """Each pixel's crop coordinates, and how far within the figure's bounds it lies."""
-    nodes = torch.cat([grid, shaping.inside(portrait, grid)[..., None]], 2).permute(2, 0, 1)
-    return spread(nodes, size, size)[None].to(portrait.model.device)
+    """Each pixel's crop coordinates."""
+    return spread(grid.permute(2, 0, 1), size, size)[None].to(portrait.model.device)
 
 
 def _plain(portrait: Portrait, size: int) -> Tensor:

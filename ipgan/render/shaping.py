@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor
 
 from ..errors import IpganError
 from ..geometry import fold_guard
-from ..geometry.lattice import lattice
+from ..geometry.lattice import inverted, lattice
 from ..geometry.spline import spline
 from ..portrait import Portrait
 from ..settings import Settings
+from ..vector.curves import Curve, as_curve, as_pairs
 
-_HEADROOM = 0.9
+_HEADROOM = 0.93
 """The most of the picture's side that the head fills."""
 _CLOSEST = 0.92
 """The least of the crop's side that the picture shows."""
-_BELOW_CHIN = 0.17
+_BELOW_CHIN = 0.33
 """How much of the neck stays in the picture, in crop units."""
 _CENTRING = 0.7
 """How much of the way to the head's middle the camera moves sideways."""
@@ -57,10 +57,16 @@ def shape(portrait: Portrait, settings: Settings) -> Shape:
     return portrait.cached(_warp, *controls(portrait, settings), settings.dragged)
 
 
-def inside(portrait: Portrait, places: Tensor) -> Tensor:
-    """How far each of `places` [..., 2] lies within what the model can draw of this photo."""
-    in_photo = torch.from_numpy(portrait.alignment.inside(portrait.photo.size, places)).float()
-    return portrait.model.extent(places, in_photo)
+def into_picture(shape: Shape, places: Curve) -> Curve:
+    """Where the crop coordinates `places` are in the picture."""
+    wanted = torch.from_numpy(as_pairs(places)).float()
+    guess = spline(shape.points[None], shape.landed[None], wanted[None], ridge=1e-4)[0]
+    return as_curve(inverted(shape.grid, wanted, (guess - shape.shift) * shape.zoom))
+
+
+def handles(shape: Shape) -> Curve:
+    """Where the control points are in the picture."""
+    return as_curve((shape.landed - shape.shift) * shape.zoom)
 
 
 def _predicted(
@@ -87,7 +93,7 @@ def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[
     if portrait.model.head is None:
         return 1.0, torch.zeros(2)
     moves = fold_guard.eased(points, displacements)
-    rim = portrait.cached(_rim)
+    rim = portrait.model.rim(portrait.content)
     shares = portrait.cached(_shares, points, rim)
     head = torch.cat([(points + moves)[portrait.model.head], rim + shares @ moves])
     low, high = head.amin(0), head.amax(0) + torch.tensor([0, _BELOW_CHIN])
@@ -95,10 +101,6 @@ def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[
     least, most = high - _HEADROOM * half, low + _HEADROOM * half
     wanted = torch.stack([(low[0] + high[0]) / 2 * _CENTRING, torch.tensor(0.0)])
     return 1 / half, wanted.clamp(least, most)
-
-
-def _rim(portrait: Portrait) -> Tensor:
-    return portrait.model.rim(portrait.content, partial(inside, portrait))
 
 
 def _shares(_portrait: Portrait, points: Tensor, places: Tensor) -> Tensor:

@@ -26,7 +26,9 @@ from .head_warp import Places, ramp, square
 
 _LARGEST_PAINTING = 1024
 _BAND = 512
-_SHEET = 1.1
+_SHEET = 1.25
+_ROUNDED_SQUARE = 5
+"""The order of a norm whose unit ball is a square, less its corners."""
 _GROWTH = 0.12
 """A portrait shrinks the body under the head. Here the body stays, so the head grows instead."""
 _NECK = 0.25
@@ -66,7 +68,7 @@ def draw_scene(
         if settings.strength:
             chin = float(points[:, 1].max()) if portrait.model.head else 1.0
             cover = settings.strength * _cover(portrait, alignment, chin, crowd.around(index))
-            _paint(canvas, portrait, alignment, code, cover)
+            _paint(canvas, portrait, alignment, code, cover, settings.ears)
         if moves.any():
             start, end = (_complex(alignment.to_photo(p)) for p in (points, points + moves))
             end += _GROWTH * min(settings.alpha, 1) * (end - end.mean())
@@ -81,20 +83,26 @@ def _cover(portrait: Portrait, alignment: Alignment, chin: float, crowd: Crowd) 
     nodes = _in_crop(alignment, lattice())
     lead, distance = crowd.standing(_complex(alignment.to_photo(nodes)))
     return (
-        ramp(shaping.inside(portrait, nodes) / 0.1)
+        ramp((portrait.model.view - nodes.norm(_ROUNDED_SQUARE, dim=-1)) / 0.1)
         * ramp(1 + (chin + 0.06 - nodes[..., 1]) / _NECK)
         * ramp(torch.from_numpy(np.maximum(lead, distance - 0.9)).float() / 0.3 + 0.8)
     )
 
 
 def _paint(
-    canvas: Image.Image, portrait: Portrait, alignment: Alignment, code: Tensor, cover: Tensor
+    canvas: Image.Image,
+    portrait: Portrait,
+    alignment: Alignment,
+    code: Tensor,
+    cover: Tensor,
+    ears: float,
 ) -> None:
     radius = _SHEET * abs(alignment.axis)
     size = int(np.clip(256 * np.ceil(radius / 128), portrait.model.frame.size, _LARGEST_PAINTING))
     places = _in_crop(alignment, pixel_grid(size, size, code.device))
-    styled = painting.StyledLayers(portrait, code, size)
-    figure, opacity, _ = styled.paint(places, places.new_ones(1, 1, size, size))
+    turn = alignment.axis / radius
+    styled = painting.StyledLayers(portrait, code, size, lambda points: points * turn, None, ears)
+    figure, opacity, _ = styled.paint(places)
     opacity = opacity * spread(cover[None], size, size).to(code.device)
     layer = to_image(torch.cat([figure, opacity * 2 - 1], 1)[0])
 

@@ -45,7 +45,7 @@ def test_weights_round_trip(model, tmp_path, half):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": "2"}, "version 2.*upgrade"),
+        ({"format_version": "3"}, "version 3.*upgrade"),
         ({"format_version": None}, "not made by IPGAN"),
         ({"preset": "stylegan"}, "stylegan"),
         ({"preset": "warpgan"}, "do not fit"),

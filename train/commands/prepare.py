@@ -33,7 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--test-list", type=Path, metavar="FILE")
     add = parser.add_argument_group("studio").add_argument
     add("--labelled", type=Path, metavar="DIR", help="photos and paintings that come with labels")
-    add("--trace", action="store_const", const=True, help="redraw their mattes with SAM 2")
+    add("--trace", action="store_const", const=True, help="label the person and their parts")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -93,7 +93,7 @@ def _studio(args: argparse.Namespace, left_out: LeftOut) -> str:
     from ..data.located import by_finder
     from ..data.prepare import staged
     from ..studio import sources
-    from ..studio.mattes import Tracer
+    from ..studio.labelling import Labeller
     from ..studio.prepare import prepare
 
     if not (args.labelled or args.photos):
@@ -109,5 +109,5 @@ def _studio(args: argparse.Namespace, left_out: LeftOut) -> str:
             drawings = label(args.caricatures, by_finder(finder), left_out)
         elif args.labelled:
             drawings = list(sources.paintings(args.labelled))
-        prepare(photos, drawings, warps, folder, Tracer() if args.trace else None)
+        prepare(photos, drawings, warps, folder, Labeller() if args.trace else None)
     return f"{len(photos)} photos and {len(drawings)} drawings"

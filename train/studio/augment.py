@@ -82,7 +82,7 @@ def relit(images: Tensor, rng: Sampler) -> Tensor:
     count, _, size, _ = images.shape
     grey = images.mean(1, keepdim=True)
     saturation = rng.uniform(0.6, 1.3, count, 1, 1, 1) * rng.chance(0.9, count, 1, 1, 1)
-    light = 0.22 * rng.normal(count, 1, 1, 1) + 0.06 * rng.normal(count, 3, 1, 1)
+    light = 0.25 * rng.normal(count, 1, 1, 1) - 0.05 + 0.08 * rng.normal(count, 3, 1, 1)
     light = light + 0.12 * clouds(rng, count, 1, 3, size)
     gamma = (0.22 * rng.normal(count, 1, 1, 1) - 0.1).exp()
     logs = torch.lerp(grey, images, saturation).clamp_min(1e-3).log()
@@ -104,21 +104,26 @@ def degraded(images: Tensor, rng: Sampler, share: float, softness: float) -> Ten
 def with_neighbours(scenes: Tensor, people: Tensor, rng: Sampler) -> Tensor:
     """Stand each of `people` [B, 4, H, W] (RGB and matte) to one side in its scene."""
     count, _, size, _ = scenes.shape
-    side = rng.uniform(0.65, 1.0, count) * (rng.chance(0.5, count) * 2 - 1)
+    side = rng.uniform(0.5, 0.85, count) * (rng.chance(0.5, count) * 2 - 1)
     shift = torch.stack([side, 0.15 * rng.normal(count) - 0.1], 1)[:, None]
     turn = similarity(0.15 * rng.normal(count), rng.uniform(0.75, 1.1, count))
     placed = sample(people, moved(turn, shift, size))
     return torch.lerp(scenes, placed[:, :3], placed[:, 3:])
 
 
-def cut_short(images: Tensor, rng: Sampler) -> Tensor:
+def cut_short(images: Tensor, view: float, rng: Sampler) -> Tensor:
     """End each photo inside its crop, as `Alignment.crop` shows it, mostly through the hair."""
     count, _, size, _ = images.shape
-    quarter = rng.pick(torch.tensor([0, 0, 0, 1, 2, 3]), count)
+    quarter = rng.pick(torch.tensor([0, 0, 0, 1, 1, 2, 3, 3]), count)
     angle = quarter * torch.pi / 2 + 0.12 * rng.normal(count)
     outward = torch.stack([angle.sin(), -angle.cos()], 1)[:, None, None]
-    reach = rng.uniform(0.33, 0.72, count, 1, 1, 1) + 0.2 * (quarter == 2).view(-1, 1, 1, 1)
+    reach = (
+        rng.uniform(0.38, 0.75, count, 1, 1, 1) + 0.2 * (quarter == 2).view(-1, 1, 1, 1)
+    ) / view
     pixels = pixel_grid(size, size)
     beyond = (pixels * outward).sum(-1, keepdim=True) - reach
     fill = blur(sample(images, pixels - beyond.relu() * outward), size / 16)
-    return torch.lerp(images, fill, (beyond * 36 + 1.4).clamp(0, 1).permute(0, 3, 1, 2))
+    # Some photos end in a black bar, as a turned or a letterboxed one does.
+    barred = rng.chance(0.2, count, 1, 1, 1)
+    cover = (beyond * (36 + 100 * barred) + 1.4).clamp(0, 1).permute(0, 3, 1, 2)
+    return torch.lerp(images, fill * (1 - barred), cover)

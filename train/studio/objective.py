@@ -15,10 +15,11 @@ from ipgan.errors import IpganError
 from ipgan.nets.base import Model
 from ipgan.nets.checkpoints import load_model
 from ipgan.nets.studio import Studio
+from ipgan.nets.studio.styles import DIALS
 
 from ..objective import Batch, Objective, Terms
 from .options import StudioOptions
-from .samples import drawn
+from .samples import drawn, portrait_of
 from .stages.adversarial import AdversarialStage
 from .stages.base import Stage
 from .stages.match import MatchStage, shared_style
@@ -76,7 +77,9 @@ class StudioObjective(Objective):
             if self.options.fresh and name in self.stage.parts:
                 continue
             try:
-                part.load_state_dict(initial.get_submodule(name).state_dict())
+                # A head that the initial weights lack may be added to a network that is trained.
+                known = initial.get_submodule(name).state_dict()
+                part.load_state_dict(known, strict=name not in self.stage.parts)
             except RuntimeError:
                 stage = next(key for key, kind in STAGES.items() if name in kind.parts)
                 raise IpganError(
@@ -88,7 +91,7 @@ class StudioObjective(Objective):
         self.model.matcher.media.copy_(named_codes())
         codes = named_codes()
         if self.options.style in initial.styles[len(NAMED) :]:
-            codes = torch.cat([codes, initial.style_code(self.options.style)])
+            codes = torch.cat([codes, initial.style_code(self.options.style)[:, : len(DIALS)]])
         elif self.options.style not in NAMED:
             codes = torch.cat([codes, shared_style(self.model, self.store)])
         self.model.codes.copy_(codes)
@@ -119,8 +122,11 @@ class StudioObjective(Objective):
     def sheet(self, model: Model) -> Tensor:
         """Validation photos, each beside its caricature in the first four styles."""
         rows = self.store.validation if len(self.store.validation) else self.store.training
-        photos = framed(self.store, rows[:: max(1, len(rows) // 4)][:4]).to(model.device)
-        content = model.eval().encode(photos)
-        codes = [model.style_code(name).expand(len(photos), -1) for name in model.styles[:4]]
-        columns = [photos, *(drawn(model, content, code) for code in codes)]
-        return torch.stack([F.avg_pool2d(column, 2) for column in columns], 1)
+        photos = framed(self.store, rows[:: max(1, len(rows) // 4)][:4], model.view)
+        pictures = [drawn(portrait_of(model.eval(), photo), model.styles[:4]) for photo in photos]
+        return torch.stack(
+            [
+                F.avg_pool2d(torch.cat([p[None], row]), 2)
+                for p, row in zip(photos, pictures, strict=True)
+            ]
+        )

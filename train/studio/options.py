@@ -17,6 +17,9 @@ class Sizes:
 
     paint_width: int = 0
     control_width: int = 0
+    part_width: int = 0
+    view: float = 0.0
+    posed: bool = False
 
     def __post_init__(self) -> None:
         if min(vars(self).values()) < 0:
@@ -38,7 +41,7 @@ class StudioOptions(Options):
     fresh: bool = False
     """Train the stage's networks from the start, not on from the shipped or initial weights."""
     model: Sizes = field(default_factory=Sizes)
-    """New sizes for the networks that this run trains afresh."""
+    """New sizes for the networks that this run trains afresh, or for a head that it adds."""
     rate: float = 1.0
     """A factor on the stage's learning rates."""
     style: str = "oil"

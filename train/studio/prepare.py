@@ -11,29 +11,31 @@ import numpy as np
 import torch
 from numpy.lib.format import open_memmap
 from PIL import Image
+from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from ipgan.geometry.alignment import Alignment, five_of
+from ipgan.faces.mesh import head_alignment
+from ipgan.geometry.alignment import Alignment
 from ipgan.geometry.spline import pixel_grid
 from ipgan.images import load_image, to_tensor
-from ipgan.nets.studio.reader import FRAME, MAPS, SIZE
+from ipgan.nets.studio.parts import ATTRIBUTES, PARTS, VIEW
+from ipgan.nets.studio.reader import FRAME, MAPS
 
-from .mattes import Tracer
-from .sources import Labelled
+from .labelling import Labeller
+from .sources import Labelled, in_crop
 from .targets import landmarks as L
 from .targets.filters import guided, ramp
 from .targets.maps import face_maps
 
 FORMAT_VERSION = 1
-MARGIN = 1.25
-"""Stored crops show this much more than the frame, so that augmentation can move them."""
 LARGE, SMALL, PATCH = 640, 280, 128
-SMALL_MARGIN = (SMALL - SIZE) // 2
+"""Sides in pixels. The first two span `VIEW`."""
 SMALL_MATTE, SMALL_KNOWN = slice(3, 4), slice(4, 5)
 """After RGB in the `small` array: the person, and where that label can be trusted."""
 VALIDATION_SHARE = 0.06
+_BLACK = 0.012
 
 
 def prepare(
@@ -41,12 +43,17 @@ def prepare(
     paintings: Sequence[Labelled],
     warps: Tensor,
     out: Path,
-    tracer: Tracer | None = None,
+    labeller: Labeller | None = None,
 ) -> None:
     """Write the studio's training arrays to the new folder `out`."""
     out.mkdir(parents=True)
-    alignments = [Alignment.fit(five_of(photo.points), FRAME) for photo in photos]
-    points = torch.stack([_aligned(p.points, a) for p, a in zip(photos, alignments, strict=True)])
+    alignments = [head_alignment(photo.points) for photo in photos]
+    points = torch.stack(
+        [
+            in_crop(p.points, a, float(p.points[:, 2].mean()))
+            for p, a in zip(photos, alignments, strict=True)
+        ]
+    )
     held_out = [zlib.crc32(photo.name.encode()) / 2**32 < VALIDATION_SHARE for photo in photos]
     average = L.average_face(points[~torch.tensor(held_out)])
 
@@ -56,25 +63,32 @@ def prepare(
     large = array("large", len(photos), LARGE, LARGE, 3)
     small = array("small", len(photos), 5, SMALL, SMALL)
     maps = array("maps", len(photos), len(MAPS) - 1, SMALL // 2, SMALL // 2, kind=np.float16)
+    if labeller:
+        parts = array("parts", len(photos), len(PARTS), SMALL // 2, SMALL // 2)
+        attributes = array("attributes", len(photos), len(ATTRIBUTES), kind=np.float16)
     backgrounds = []
     for index, photo in enumerate(tqdm(photos, "Aligning photos")):
-        image, wide = load_image(photo.path), alignments[index].widened(MARGIN)
+        image, wide = load_image(photo.path), alignments[index].widened(VIEW)
         crop = wide.crop(image, LARGE)
         large[index] = np.asarray(crop)
         reduced = to_tensor(crop.resize((SMALL, SMALL), Image.Resampling.BILINEAR)) / 2 + 0.5
-        known = torch.from_numpy(wide.inside(image.size, pixel_grid(SMALL, SMALL)) > 0.02)[None]
-        if photo.matte is None:
-            matte, known = torch.zeros_like(reduced[:, :1]), torch.zeros_like(known)
-        else:
+        places = face_maps(points[index], average, SMALL // 2, VIEW)
+        maps[index] = places.numpy()
+        known = _known(wide, image.size, reduced)
+        if labeller:
+            labels = labeller(to_tensor(crop) / 2 + 0.5, places[None, :1] > 0, known)
+            matte = F.interpolate(labels.matte[None, None], SMALL, mode="bilinear")
+            parts[index] = _bytes(F.interpolate(labels.parts[None], SMALL // 2, mode="bilinear")[0])
+            attributes[index] = labels.attributes.numpy()
+        elif photo.matte:
             label = Image.open(photo.matte).convert("RGB").resize(image.size)
-            if tracer:
-                label = tracer(image, label, wide)
             matte = to_tensor(wide.crop(label, SMALL))[:, :1] / 2 + 0.5
-            matte = ramp(guided(reduced, matte, 1.5 if tracer else 2.5, 3e-4), 0.15, 0.75)
-            if not held_out[index]:
-                backgrounds += _background(image, label)
-        small[index] = torch.cat([reduced, matte, known], 1)[0].mul(255).round().byte().numpy()
-        maps[index] = face_maps(points[index], average, SMALL // 2, MARGIN).numpy()
+        else:
+            matte, known = torch.zeros_like(reduced[:, :1]), torch.zeros_like(known)
+        matte = ramp(guided(reduced, matte, 1.5 if labeller else 2.5, 3e-4), 0.15, 0.75)
+        small[index] = _bytes(torch.cat([reduced, matte, known], 1)[0])
+        if not held_out[index]:
+            backgrounds += _background(reduced, known * (1 - matte))
 
     painted = array("paintings", len(paintings), FRAME.size // 2, FRAME.size // 2, 3)
     for index, painting in enumerate(tqdm(paintings, "Aligning paintings")):
@@ -93,19 +107,28 @@ def prepare(
     (out / "studio.json").write_text(json.dumps(manifest), encoding="utf-8")
 
 
-def _aligned(points: Tensor, alignment: Alignment) -> Tensor:
-    flat = torch.from_numpy(alignment.to_crop(points[:, :2])).float()
-    return torch.cat([flat, (points[:, 2:] - points[:, 2].mean()) / abs(alignment.axis)], 1)
+def _known(view: Alignment, size: tuple[int, int], pixels: Tensor) -> Tensor:
+    """Where `view` shows the photo: within its edge, and off any black bars that reach that."""
+    inside = view.inside(size, pixel_grid(SMALL, SMALL))[0]
+    black = ndimage.binary_opening(pixels[0].amax(0).numpy() < _BLACK, iterations=4)
+    bars = ndimage.binary_propagation(black & (inside < 0.08), mask=black)
+    return torch.from_numpy((inside > 0.02) & ~ndimage.binary_dilation(bars, iterations=4))[
+        None, None
+    ]
 
 
-def _background(image: Image.Image, matte: Image.Image) -> list[np.ndarray]:
-    """The largest square of the photo with nobody in it, if it is large enough to reuse."""
-    person = to_tensor(matte.resize((32, 32), Image.Resampling.BOX))[:, :1]
-    for side in range(16, 6, -1):
-        free = (F.max_pool2d(person, side, 1)[0, 0] < -0.9).nonzero()
-        if len(free):
-            y, x = free[len(free) // 2].tolist()
-            width, height = image.width / 32, image.height / 32
-            box = (x * width, y * height, (x + side) * width, (y + side) * height)
-            return [np.asarray(image.resize((PATCH, PATCH), box=box))]
+def _background(pixels: Tensor, free: Tensor) -> list[np.ndarray]:
+    """The largest square of `pixels` that is all `free`, if it is large enough to reuse."""
+    cell = 8
+    taken = F.max_pool2d(1 - free, cell)
+    for side in range(14, 5, -1):
+        corners = (F.max_pool2d(taken, side, 1)[0, 0] < 0.05).nonzero()
+        if len(corners):
+            y, x = (cell * corners[len(corners) // 2]).tolist()
+            patch = pixels[..., y : y + cell * side, x : x + cell * side]
+            return [_bytes(F.interpolate(patch, PATCH, mode="bilinear")[0].permute(1, 2, 0))]
     return []
+
+
+def _bytes(values: Tensor) -> np.ndarray:
+    return values.mul(255).round().byte().numpy()

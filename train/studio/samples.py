@@ -1,25 +1,31 @@
-"""Finished caricatures of a batch, differentiably: W(G(p, s)) in the IPGAN paper."""
+"""Finished caricatures of a batch: W(G(p, s)) in the IPGAN paper."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from ipgan.geometry.spline import sample, spline_grid
-from ipgan.nets.base import Content, Model
-
-
-def drawn(model: Model, content: Content, codes: Tensor) -> Tensor:
-    """The encoded photos, painted in the styles `codes` and exaggerated at α = 1."""
-    return finished(model, model.decode(content, codes), codes, *model.control(content))
+from ipgan import Face, Portrait, Settings
+from ipgan.geometry.alignment import Alignment
+from ipgan.images import open_photo, to_image, to_tensor
+from ipgan.nets.base import Model
+from ipgan.render import painting, shaping
 
 
-def finished(model: Model, layers: Tensor, codes: Tensor, points: Tensor, moves: Tensor) -> Tensor:
-    size = layers.shape[-1]
-    coarse = spline_grid(points, moves, 64, 64).permute(0, 3, 1, 2)
-    places = F.interpolate(coarse, size, mode="bilinear")
-    inside = 1 - places.abs().pow(3).sum(1, keepdim=True).add(1e-6).pow(1 / 3)
-    finish, ground = model.medium(codes, size, range(size))
-    figure, opacity = finish(sample(layers, places.permute(0, 2, 3, 1)), inside)
-    return figure if ground is None else torch.lerp(ground, figure, opacity)
+def portrait_of(model: Model, photo: Tensor) -> Portrait:
+    """One `photo` [3, S, S], which is already cut to the model's view."""
+    middle = photo.shape[-1] / 2
+    alignment = Alignment(complex(middle, middle), complex(middle / model.view))
+    face = Face((0, 0, 2 * middle, 2 * middle), (), 1)
+    content = model.encode(photo[None].to(model.device))
+    return Portrait(open_photo(to_image(photo)), face, alignment, model, content)
+
+
+def drawn(portrait: Portrait, styles: Sequence[str | int]) -> Tensor:
+    """The pictures [len(styles), 3, S, S] at α = 1."""
+    each = [Settings(style=style) for style in styles]
+    return torch.cat(
+        [to_tensor(painting.picture(portrait, s, shaping.shape(portrait, s))) for s in each]
+    )

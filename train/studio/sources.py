@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from ipgan.errors import IpganError
-
-from .targets.landmarks import FROM_MESH
+from ipgan.faces.topology import LANDMARKS
+from ipgan.geometry.alignment import Alignment, five_of
+from ipgan.nets.studio.reader import FRAME
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,25 @@ def photos(root: Path) -> Iterator[Labelled]:
     for folder in sorted(path for path in (root / "photos").iterdir() if path.is_dir()):
         labels = np.load(root / "labels" / f"{folder.name}.npz")
         for name, mesh in zip(labels["names"].tolist(), labels["mesh"], strict=True):
-            points = torch.from_numpy(mesh[FROM_MESH]).float()
+            points = torch.from_numpy(mesh[LANDMARKS]).float()
             matte = root / "labels" / "mattes" / f"{name}.png"
             yield Labelled(name, root / "photos" / f"{name}.webp", points, matte)
+
+
+def aligned_meshes(root: Path) -> Tensor:
+    """The photos' meshes [N, 468, 3], each in the crop that its five points give."""
+    meshes = []
+    for folder in sorted(path for path in (root / "photos").iterdir() if path.is_dir()):
+        for mesh in torch.from_numpy(np.load(root / "labels" / f"{folder.name}.npz")["mesh"]):
+            alignment = Alignment.fit(five_of(mesh[LANDMARKS]), FRAME)
+            meshes.append(in_crop(mesh, alignment, float(mesh[LANDMARKS, 2].mean())))
+    return torch.stack(meshes)
+
+
+def in_crop(points: Tensor, alignment: Alignment, depth: float) -> Tensor:
+    """`points` [K, 3] in pixels, as crop units, with their depth counted from `depth`."""
+    flat = torch.from_numpy(alignment.to_crop(points[:, :2]))
+    return torch.cat([flat, (points[:, 2:] - depth) / abs(alignment.axis)], 1).float()
 
 
 def paintings(root: Path) -> Iterator[Labelled]:
@@ -47,4 +64,4 @@ def artist_warps(root: Path) -> Tensor:
     """The landmarks before and after each artist's warp, [N, 2, 68, 3]: geometry only."""
     labels = np.load(root / "labels" / "artist-warps.npz")
     pairs = np.stack([labels["mesh"], labels["warped_mesh"]], 1)
-    return torch.from_numpy(pairs[:, :, FROM_MESH]).float()
+    return torch.from_numpy(pairs[:, :, LANDMARKS]).float()

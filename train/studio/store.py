@@ -28,6 +28,8 @@ class Store:
         held_out = torch.tensor(manifest["validation"])
         self.training, self.validation = (~held_out).nonzero()[:, 0], held_out.nonzero()[:, 0]
         self.arrays = {path.stem: np.load(path, mmap_mode="r") for path in folder.glob("*.npy")}
+        self.painted_view = float(self.arrays.get("painted_view", [1.0])[0])
+        """How many crop units the paint targets span each way. The first release's span 1."""
         shapes = np.load(folder / "shapes.npz")
         self.points, self.average, self.warps = (
             torch.from_numpy(shapes[name]) for name in ("points", "average", "warps")

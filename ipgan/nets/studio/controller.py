@@ -21,10 +21,18 @@ ON_FACE = (
 """The control points on the face, each the mean of these landmarks."""
 RAYS = torch.linspace(-2.15, 2.15, 9)
 """The directions, clockwise from straight up, of the control points on the head's outline."""
-HAIRLINE, BODY = 3, 7
+HAIRLINE = 3
+BODY_PLACES = (
+    (-0.25, 0.13), (0.25, 0.13), (0, 0.2), (-0.7, 0.3), (0.7, 0.3), (-0.35, 0.5), (0.35, 0.5)
+)  # fmt: skip
+"""The control points of the neck and shoulders, from the point under the chin."""
 HEAD = len(ON_FACE) + HAIRLINE + len(RAYS)
-POINTS = HEAD + BODY
+POINTS = HEAD + len(BODY_PLACES)
 """The order of the points is face, hairline, outline, then neck and shoulders."""
+EARS = [HEAD - len(RAYS) + 1, HEAD - 2]
+"""The outline's points beside the ears."""
+STEERED = FEATURES.index("ears")
+"""The network is given the features before this one. Ears are drawn at their size instead."""
 NOISE, NOISE_LIMIT = 12, 2
 """How many normal numbers vary a warp, and where each is clipped."""
 MODES = 64
@@ -45,12 +53,12 @@ def rays(landmarks: Tensor) -> tuple[Tensor, Tensor]:
     return landmarks[:, [0, 16, 27]].mean(1, keepdim=True), directions
 
 
-def outline(landmarks: Tensor, matte: Tensor) -> Tensor:
-    """How far each ray runs within the person, [B, R], in crop units."""
-    origin, directions = rays(landmarks)
+def outline(landmarks: Tensor, head: Tensor, view: float) -> Tensor:
+    """How far each ray runs within the mask `head`, which spans ±`view`: [B, R] crop units."""
+    origin, directions = rays(landmarks[..., :2])
     steps = (torch.arange(_RAY_STEPS).to(landmarks) + 0.5) / _RAY_STEPS
     grid = origin[:, None] + directions[:, None] * steps[:, None]
-    within = sample(matte, grid)[:, 0].mul(2).sigmoid() * (grid.abs().amax(-1) < 1)
+    within = sample(head, grid / view)[:, 0] * (grid.abs().amax(-1) < view)
     return within.cummin(2).values.mean(2)
 
 
@@ -60,11 +68,13 @@ class Controller(nn.Module):
     average: Tensor
     whitening: Tensor
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, posed: bool) -> None:
+        """If `posed`, it is also given the landmarks' depths, and whether the face is a child's."""
         super().__init__()
+        self.posed = posed
         self.register_buffer("average", torch.randn(LANDMARKS, 2) * 0.2)
-        self.register_buffer("whitening", torch.eye(2 * LANDMARKS, MODES))
-        inputs = MODES + len(RAYS) + 2 + NOISE + len(FEATURES)
+        self.register_buffer("whitening", torch.eye((2 + posed) * LANDMARKS, MODES))
+        inputs = MODES + len(RAYS) + 2 + NOISE + STEERED + posed
         self.stem = nn.Linear(inputs, width)
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
@@ -74,20 +84,27 @@ class Controller(nn.Module):
         self.moves = nn.Linear(width, 2 * POINTS)
 
     def normalised(self, landmarks: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The departure from the average [B, 136], and the similarity as two complex numbers."""
-        found, mean = (torch.view_as_complex(t.contiguous()) for t in (landmarks, self.average))
+        """The departure of `landmarks` [B, 68, 3] from the average, and the similarity."""
+        found, mean = (
+            torch.view_as_complex(t[..., :2].contiguous()) for t in (landmarks, self.average)
+        )
         centre, mean = found.mean(1, keepdim=True), mean - mean.mean()
         axis = (mean.conj() * (found - centre)).sum(1, keepdim=True) / mean.abs().square().sum()
-        return torch.view_as_real((found - centre) / axis - mean).flatten(1), centre, axis
+        departure = torch.view_as_real((found - centre) / axis - mean).flatten(1)
+        if self.posed:
+            depths = (landmarks[..., 2] - landmarks[..., 2].mean(1, keepdim=True)) / axis.abs()
+            departure = torch.cat([departure, depths], 1)
+        return departure, centre, axis
 
     def forward(
-        self, landmarks: Tensor, reach: Tensor, noise: Tensor, features: Tensor
+        self, landmarks: Tensor, reach: Tensor, child: Tensor, noise: Tensor, features: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Points and displacements [B, POINTS, 2], from `landmarks` and their `outline`."""
         departure, centre, axis = self.normalised(landmarks)
         scale = axis.abs()
         placing = torch.cat([5 * scale.log(), 8 * axis.angle(), 5 * (reach / scale - 0.6)], 1)
-        hidden = self.stem(torch.cat([departure @ self.whitening, placing, noise, features], 1))
+        inputs = [departure @ self.whitening, placing, noise, features[:, :STEERED]]
+        hidden = self.stem(torch.cat([*inputs, child] if self.posed else inputs, 1))
         for block in self.blocks:
             hidden = hidden + block(hidden)
         around, moves = (
@@ -95,5 +112,5 @@ class Controller(nn.Module):
             for head in (self.points, self.moves)
         )
         off_face = torch.view_as_real(centre + _POINT_UNIT * around)
-        points = torch.cat([on_face(landmarks), off_face], 1)
+        points = torch.cat([on_face(landmarks)[..., :2], off_face], 1)
         return points, _MOVE_UNIT * torch.view_as_real(moves)

@@ -8,10 +8,6 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
-from .reader import doubled, halved
-
-EDGE = 3.0
-"""A silhouette is ±1 at this many pixels from the edge, or further."""
 _PINHOLE = 0.004
 """A gap that is less than this share of the matte is a mistake."""
 
@@ -31,13 +27,6 @@ def connected(mattes: Tensor, faces: Tensor) -> Tensor:
     # Only at the edge do the networks' own values stand.
     mattes = torch.where(share > 0.99, mattes.clamp_min(3), mattes)
     return torch.where(share > 0.01, mattes, mattes.clamp_max(-4))
-
-
-def silhouette(mattes: Tensor) -> Tensor:
-    """A field of twice the size that is a distance near the edge, along which an outline is cut."""
-    # A pen sweeps past the small bumps of the matte.
-    swept = doubled(_softened(halved(mattes.clamp(-3, 3))))
-    return doubled(_softened(_softened(swept.mul_(3).tanh_())))
 
 
 def _softened(images: Tensor) -> Tensor:

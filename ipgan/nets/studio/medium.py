@@ -1,8 +1,8 @@
-"""Lays the decoder's warped layers on paper, at the picture's own resolution.
+"""Lays the warped layers and the drawn marks on paper, at the picture's own resolution.
 
-The decoder gives colour, and three fields whose level sets are the lines, the shading and the
-silhouette. Cutting those after the warp keeps edges crisp at any size, and paper unbent. Lengths
-are pixels of a 512 px picture.
+The decoder gives colour, and two fields whose level sets are lines and flat shadows. Cutting those
+after the warp keeps edges crisp at any size, and paper unbent. Lengths are pixels of a 512 px
+picture.
 
 This runs on every move of a slider. So it works in place, skips what a style does not use, and
 gives no operation two broadcast operands, for which torch has no vectorised loop.
@@ -10,12 +10,16 @@ gives no operation two broadcast operands, for which torch has no vectorised loo
 
 from __future__ import annotations
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from .matte import EDGE
+from ...vector.canvas import Canvas
+from .analysis.view import grey
+from .colour import luma
 from .styles import PATTERNS, Dials
-from .textures import Textures, by_rows, coverage
+from .subject import Subject
+from .textures import Textures, coverage
 
 _SHADOW = torch.tensor([0.42, 0.47, 0.45]).view(3, 1, 1)
 """How much of each primary a shadow takes from a dark colour; a light one loses 0.3 less."""
@@ -23,37 +27,28 @@ _FLAT_EDGE = 0.27
 """The value of the shade field at which a flat shadow begins."""
 _HALF_TONE, _HIGHLIGHT = 0.17, 0.47
 """How far below the edge of a flat shadow, in the shade field, the lighter tones begin."""
+_SEPIA = (1.03, 0.995, 0.94)
+"""The tint of a figure from a black-and-white photo."""
 
 
 class Medium:
-    """The paper, pen and backdrop of the styles `codes` [B, D], from `textures`."""
+    """The paper and the backdrop of the style `code` [1, D], from `textures`, for one `subject`."""
 
-    def __init__(self, codes: Tensor, textures: Textures) -> None:
-        self.dial = dial = Dials(codes)
-        self.textures, self.uses, zoom = textures, dial.used(), textures.zoom
-        soft, cel, bloom = dial["soft"], dial["cel"], dial["bloom"]
-        self.texture = self._blend(1, grain=0.016 * dial["grain"], canvas=0.035 * dial["canvas"])
-        self.paper = self.texture * dial["paper"]
-        self.tooth = self._blend(0, grain=0.25 * dial["grain"] * soft)
-        self.ragged = self._blend(-0.1 * dial["fade"], torn=0.03 * dial["fade"])
-        self.rim = self._blend(3.3 * dial["outline"] - 0.5, swell=0.35 * dial["outline"])
-
-        total = cel + dial["hatch"] + dial["engrave"] + dial["dots"] + 1e-4
-        self.screen = self._blend(
-            (_FLAT_EDGE * cel + 1e-4) / total,
-            **{name: dial[name] / total for name in ("hatch", "engrave", "dots")},
-            grain=0.09 * dial["hatch"] * dial["grain"] * soft / total,
-            ripple=bloom,
-        )
-        self.shading = total.clamp_max(1)
-        # Pigment is thinned by as much as shading adds to a cheek, so that skin keeps its tone.
-        thinned = 0.12 * self.shading + 0.06 * cel + 0.1 * dial["dots"]
-        self.pigment = self._blend(-thinned, bloom=bloom, felt=dial["felt"])
-        self.drift = self._blend(0, drift=bloom * (1 - dial["mono"]))
-        # A second wash deepens a colour; an opaque shadow mostly darkens it.
-        self.rich, self.dull = 0.15 + 0.15 * bloom, -_SHADOW.to(codes) - 0.22 * bloom
-        # A flat shadow's edge crosses a slow field, and so needs a steeper cut than a screen's.
-        self.steep = (2.6 + 30 * (cel / total) ** 2) * zoom ** (1 - 0.5 * soft)
+    def __init__(self, code: Tensor, textures: Textures, subject: Subject) -> None:
+        self.dial = dial = Dials(code)
+        self.textures, self.uses, self.subject, zoom = textures, dial.used(), subject, textures.zoom
+        soft, bloom = dial["soft"], dial["bloom"]
+        self.texture = self._blend(1, grain=0.014 * dial["grain"], canvas=0.03 * dial["canvas"])
+        self.paper = self._blend(self.texture, mottle=0.3 * dial["brush"]) * dial["paper"]
+        self.flat_edge = self._blend(_FLAT_EDGE, ripple=0.5 * bloom)
+        self.pigment = self._blend(0.2 * bloom, bloom=0.75 * bloom, felt=0.8 * dial["felt"])
+        self.pigment = self._blend(self.pigment, drift=0.7 * bloom * (1 - dial["mono"]))
+        self.screened = dial["hatch"] + dial["engrave"] + dial["dots"] + 1e-4
+        screens = {name: dial[name] / self.screened for name in ("hatch", "engrave", "dots")}
+        self.screen = self._blend(0, **screens)
+        self.tooth = self._blend(1, grain=0.2 * dial["grain"] * soft)
+        self.dull = -_SHADOW.to(code)
+        self.steep = 32 * zoom ** (1 - 0.5 * soft) * (1 - 0.6 * soft)
         self.crisp = 3.0 * 0.2**soft * zoom ** (1 - 0.5 * soft)
 
     def _blend(self, start: Tensor | float, **weights: Tensor) -> Tensor:
@@ -64,50 +59,73 @@ class Medium:
                 total = (self.textures[name] * weight).add_(total)
         return total
 
-    def finish(self, layers: Tensor, inside: Tensor) -> tuple[Tensor, Tensor]:
-        dial, fade = self.dial, self.dial["fade"]
-        colour, lines, shade, silhouette = layers.split([3, 1, 1, 1], 1)
-        colour = self._shaded(colour.add(1).clamp_(0, 2), shade)
+    def finish(self, layers: Tensor, marks: Canvas | None) -> tuple[Tensor, Tensor]:
+        assert marks is not None
+        colour, lines, shade = layers.split([3, 1, 1], 1)
+        planes = self.underpainting(colour, lines, shade)[0].mul_(255).clamp_(0, 255).byte().cpu()
+        painting = np.full((*self.textures.shape, 4), 255, np.uint8)
+        for index, plane in enumerate(planes.numpy()):
+            painting[..., index] = plane
+        drawn = torch.from_numpy(marks.render(painting, self.textures.rows.start)).to(layers.device)
+        colour, opacity = (
+            drawn.permute(2, 0, 1).contiguous()[None].float().div_(255).split([3, 1], 1)
+        )
+        return self.printed(colour).mul_(2).sub_(1), opacity
 
-        # The outline straddles the silhouette, or it would swallow ears and wisps of hair.
-        bounds = inside + self.ragged
-        edge = silhouette.mul(EDGE).add_(1.3 * dial["outline"])
-        edge = torch.minimum(edge, bounds.mul(256).add_(40 * fade))
-        outline = (self.rim - edge).mul_(0.5).sub_((edge - 3.2).relu_())
-        ink = coverage(torch.maximum(lines, outline).sub_(self.tooth).mul_(self.crisp))
-        pen = 2 * dial["pen"] * (1 - dial["tint"])
-        if "tint" in self.uses:
-            pen = colour.mul(dial["tint"] * (0.82 - _SHADOW.to(colour))).add_(pen)
-        colour.lerp_(pen, ink.mul_(dial["ink"]))
+    def underpainting(self, colour: Tensor, lines: Tensor, shade: Tensor) -> Tensor:
+        """`colour` with its flat shadows and its lines, from 0 to 1."""
+        dial, colour = self.dial, colour.mul(0.5).add_(0.5)
+        if "cel" in self.uses:
+            depth = (shade - self.flat_edge).mul_(self.steep)
+            density = coverage(depth + _HALF_TONE * self.steep).mul_(0.4)
+            density.sub_(coverage(-_HIGHLIGHT * self.steep - depth), alpha=0.4)
+            colour = self._deepened(
+                colour, density.add_(coverage(depth), alpha=0.6).mul_(dial["cel"])
+            )
+        pen = torch.lerp(dial["pen"].expand_as(colour), 0.4 * colour, dial["tint"])
+        return colour.lerp_(pen, coverage(lines * self.crisp).mul_(dial["ink"]))
 
-        opacity = coverage(edge * self.textures.zoom)
-        if "fade" in self.uses:
-            opacity.mul_(coverage(bounds.div_(0.05 * fade + 1e-4)))
-        return colour.mul_(self.paper).sub_(1), opacity
+    def printed(self, colour: Tensor) -> Tensor:
+        """The whole figure, from 0 to 1, as the medium puts it on paper."""
+        uses = self.uses
+        if self.subject.monochrome:
+            colour = grey(colour)[:, None] * colour.new_tensor(_SEPIA).view(3, 1, 1)
+        if uses & {"bloom", "felt"}:
+            colour = self._deepened(
+                colour, self.pigment * colour.amin(1, True).neg_().add_(1.02).mul_(4).clamp_(0, 1)
+            )
+        if uses & {"mono", "hatch", "engrave", "dots"}:
+            colour = self._screened(colour)
+        return colour.mul_(self.paper)
 
-    def _shaded(self, colour: Tensor, shade: Tensor) -> Tensor:
-        """`colour`, from 0 to 2, with more pigment in shadows and washes and less in highlights."""
-        dial, uses = self.dial, self.uses
-        if not uses & {"cel", "hatch", "engrave", "dots", "bloom", "felt"}:
-            return colour
-        depth = shade - self.screen
-        shaded = coverage(depth * self.steep).mul_(self.shading)
-        density = shaded + self.pigment
-        if "cel" in uses:
-            flat = (depth if "bloom" in uses else shade - _FLAT_EDGE) * self.steep
-            density.addcmul_(coverage(flat + _HALF_TONE * self.steep), dial["cel"], value=0.42)
-            density.addcmul_(coverage(-_HIGHLIGHT * self.steep - flat), dial["cel"], value=-0.55)
-        if "bloom" in uses:
-            dried_edge = depth.mul(-9).add_(1).clamp_(0, 1).mul_(shaded)
-            density = density.addcmul_(dried_edge, dial["bloom"], value=0.5) + self.drift
-        colour = colour.mul(self.rich).add_(self.dull).mul_(density).add_(1).mul_(colour)
-        if "mono" in uses:
-            colour.lerp_(2 * dial["pen"], shaded * dial["mono"])
-        return colour
+    def _deepened(self, colour: Tensor, density: Tensor) -> Tensor:
+        """`colour` with more pigment, or less where `density` is negative."""
+        return colour.mul(0.3).add_(self.dull).mul_(density).add_(1).mul_(colour)
+
+    def _screened(self, colour: Tensor) -> Tensor:
+        """Darkness as hatching or dots, and in one colour as a wash too."""
+        dial, skin = self.dial, luma(self.subject.palette.skin)
+        light = grey(colour)[:, None]
+        # Darkness is judged mostly against the skin, so that dark skin is not inked over.
+        dark = light.div(-(0.8 * skin + 0.22)).add_(1).clamp_(0, 1)
+        lines = (1.25 * dark + 0.04 * (1 - dial["mono"]) - self.screen).mul_(
+            2.8 * self.textures.zoom
+        )
+        lines = coverage(lines).mul_(self.screened.clamp_max(1))
+        if "mono" not in self.uses:
+            return self._deepened(colour, lines * 0.9)
+        wash = dark.pow(1.2).mul_(1.2 - 0.75 * self.screened.clamp_max(1)) + 0.3 * (
+            1 - light
+        ) * dial["wash"] * (1 - self.screened.clamp_max(1))
+        solid = dark.sub(0.86 - 0.3 * dial["blacks"]).mul_(7).clamp_(0, 1)
+        clear = wash.clamp_(0, 1).neg_().add_(1).mul_(1 - lines).mul_(1 - solid)
+        inked = (1 - clear).mul_(self.tooth).clamp_(0, 1) * (dial["pen"] - 1) + 1
+        return colour.lerp_(inked, dial["mono"])
 
     def backdrop(self) -> Tensor:
         dial = self.dial
         cover = self._blend(0, **{name: dial[name] for name in PATTERNS})
-        colour = by_rows(cover.expand(-1, 3, *self.textures.shape))
+        colour = cover.expand(-1, 3, *self.textures.shape)
+        colour = colour.flip(3) if self.subject.seed // 64 % 2 else colour.clone()
         colour.mul_(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
         return colour.mul_(self.texture).sub_(1)

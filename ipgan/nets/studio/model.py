@@ -2,30 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ...faces.mesh import find_mesh, head_alignment, window
+from ...faces.topology import LANDMARKS
+from ...geometry.alignment import Alignment
+from ...images import to_image
 from ...settings import FEATURES
+from ...vector.canvas import Canvas
+from ...vector.curves import Carry, Curve, as_pairs
 from ..base import Content, Finish, Model, seeded
-from . import bust
-from .controller import HEAD, NOISE, NOISE_LIMIT, Controller, outline
-from .crown import finished
+from .analysis.analyse import Analysis, analyse
+from .analysis.view import CELLS, View, resized
+from .controller import EARS, HEAD, NOISE, NOISE_LIMIT, STEERED, Controller, outline
+from .drawing.figure import draw_figure
+from .filters import ramp
 from .matcher import Matcher
-from .matte import connected, silhouette
+from .matte import connected
 from .medium import Medium
 from .painter import Painter, Sketcher, complexion
-from .reader import FACE, FRAME, MATTE, SIZE, Reader
-from .styles import DIALS, Dials, seed_code
+from .parts import ATTRIBUTES, VIEW
+from .reader import FACE, FRAME, MATTE, SIZE, Reader, guessed_parts
+from .retouch import retouched
+from .styles import DIALS, MARKS, PAINT, Dials, personal, seed_code, span, with_extras
 from .textures import textures_of
+
+if TYPE_CHECKING:
+    from ...faces import Face
+    from ...images import Photo
 
 _NOISE_SCALE = 0.8
 """The spread of the controller's noise at a setting of 1."""
 _BRIGHTEST_ONE_IN = 200
 """A crop's white is the level that one pixel in this many reaches."""
+_MOST_TILT = 0.22
+"""A head keeps its tilt, up to about this many radians."""
+_FIRST_WINDOW = (0.08j, 0.72)
+"""The centre and the half side of the face, in the crop that its five points give."""
+_EAR_GROWTH, _EAR_MOVE = 0.4, 0.02
+"""At `ears` = 1: the log of the factor on their size, and the move of the outline beside them."""
+_RIM_LOWEST_Y = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,6 +57,12 @@ class StudioConfig:
     """How many of `styles`, from the first, the seeds and the style encoder start from."""
     paint_width: int = 48
     control_width: int = 224
+    view: float = VIEW
+    """How many crop units the networks see each way from the middle."""
+    part_width: int = 24
+    """The width of the reader's parser. Without one, the parts are guessed from the matte."""
+    posed: bool = True
+    """Whether the controller is told the face's depths and age."""
 
 
 class Studio(Model):
@@ -48,10 +76,10 @@ class Studio(Model):
     def __init__(self, config: StudioConfig) -> None:
         super().__init__()
         self.config = config
-        self.reader = Reader()
+        self.reader = Reader(config.view, config.part_width)
         self.sketcher = Sketcher(config.paint_width)
         self.painter = Painter(config.paint_width)
-        self.controller = Controller(config.control_width)
+        self.controller = Controller(config.control_width, config.posed)
         self.matcher = Matcher(config.media)
         self.register_buffer("codes", torch.zeros(len(config.styles), len(DIALS)))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -59,6 +87,24 @@ class Studio(Model):
     @property
     def styles(self) -> tuple[str, ...]:
         return tuple(self.config.styles)
+
+    @property
+    def view(self) -> float:
+        return float(self.config.view)
+
+    def align(self, photo: Photo, face: Face) -> Alignment:
+        """Centred on the skull, so that the back of a turned head is in it."""
+        rough, (centre, half) = super().align(photo, face), _FIRST_WINDOW
+        where = Alignment(rough.centre + centre * rough.axis, half * rough.axis)
+        image = photo.scaled(CELLS / where.span)
+        scale = image.width / photo.size[0]
+        mesh, presence = find_mesh(image, where.scaled(scale), refine=False)
+        crop = head_alignment(mesh[LANDMARKS] / scale) if presence > 0 else rough
+        # The tilt is counted from the nearest edge of the photo, which may lie on its side.
+        tilt = np.angle(crop.axis**4) / 4
+        return Alignment(
+            crop.centre, crop.axis * complex(np.exp(-1j * _MOST_TILT * np.tanh(tilt / _MOST_TILT)))
+        )
 
     def read(self, photos: Tensor) -> Content:
         """The levelled photos, with the reader's maps of this person alone, and their landmarks."""
@@ -71,66 +117,109 @@ class Studio(Model):
         matte = torch.maximum(maps[:, MATTE], torch.where(face > 0, 6 * face, -20))
         maps = torch.cat([connected(matte, face), maps[:, MATTE.stop :]], 1)
         return {
+            **(found if self.reader.parser else found | guessed_parts(maps)),
             "photo": photos,
             "maps": maps,
-            "landmarks": found["landmarks"],
-            "face": found["face"],
         }
 
     def rejects(self, content: Content) -> bool:
         return bool(content["face"] < 0)
 
     def encode(self, photos: Tensor) -> Content:
-        return self._sketch(self.read(photos))
+        return self.encode_cut(photos, photos.new_ones(len(photos), 1, 1, 1))
 
     def encode_cut(self, photo: Tensor, inside: Tensor) -> Content:
         found = self.read(photo)
-        found["photo"] = finished(found["photo"], found["maps"], found["landmarks"], inside)
-        return self._sketch(found)
-
-    def _sketch(self, found: Content) -> Content:
-        photos, maps = found.pop("photo"), found.pop("maps")
-        large, look = enlarged(maps), complexion(photos, maps)
+        each = [self._analyse(photo[i], inside[i, 0], found, i) for i in range(len(photo))]
+        landmarks, photos, heads, guides = (
+            torch.stack([getattr(one, name) for one in each]).to(photo.device)
+            for name in ("landmarks", "photo", "head", "guides")
+        )
+        photos, maps = photos * 2 - 1, found["maps"]
         with _narrow():
-            content = self.sketcher(photos, large, look)
-        content["matte"] = connected(content["matte"], large[:, FACE])
-        reach = outline(found["landmarks"], maps[:, MATTE])
-        return {**found, **content, "silhouette": silhouette(content["matte"]), "reach": reach}
+            content = self.sketcher(photos, enlarged(maps), complexion(photos, maps))
+        return {
+            **content,
+            "face": found["face"],
+            "subjects": [one.subject for one in each],
+            "guides": guides,
+            "landmarks": landmarks,
+            "reach": outline(landmarks, heads[:, None], self.view),
+            "child": found["attributes"][:, [ATTRIBUTES.index("child")]].sigmoid(),
+        }
+
+    def _analyse(self, photo: Tensor, inside: Tensor, found: Content, index: int) -> Analysis:
+        photo, view = photo.detach().cpu(), self.view
+        landmarks, matte, parts, attributes = (
+            found[name][index].detach().cpu()
+            for name in ("landmarks", "maps", "parts", "attributes")
+        )
+        pixels = photo.shape[-1] / (2 * view)
+        mesh, _ = find_mesh(to_image(photo), window((landmarks.numpy() + view) * pixels))
+        mesh = mesh / pixels - torch.tensor([view, view, 0])
+        return analyse(
+            View(photo.contiguous() / 2 + 0.5, mesh, view),
+            matte[MATTE][0].sigmoid(),
+            parts.softmax(0),
+            dict(zip(ATTRIBUTES, attributes.sigmoid().tolist(), strict=False)),
+            ramp(resized(inside.cpu(), CELLS), 0.01, 0.05),
+        )
 
     def decode(self, content: Content, codes: Tensor) -> Tensor:
+        # One-colour styles are painted in full colour, and printed in one with all their marks.
+        coloured = codes.clone()
+        coloured[:, span("mono")] = 0
         with _narrow():
-            colour, fields = self.painter(content, codes)
+            colour, fields = self.painter(content, coloured)
+        layers = retouched(colour, fields, content["guides"], content["subjects"], Dials(codes))
         if (brush := Dials(codes)["brush"]).any():
-            colour = self.painter.brushed(colour, content["strokes"] * brush)
-        return torch.cat([colour, fields, content["silhouette"]], 1)
+            layers[:, :3] = self.painter.brushed(layers[:, :3], content["strokes"] * brush)
+        return layers
 
     def encode_style(self, images: Tensor) -> Tensor:
-        return self.matcher.code(images)
+        return with_extras(self.matcher.code(images))
 
     def style_code(self, style: str | int) -> Tensor:
         if isinstance(style, str):
-            return self.codes[self.styles.index(style), None]
-        return seed_code(self.codes[: self.config.media].cpu(), style)[None].to(self.device)
+            index = self.styles.index(style)
+            return with_extras(self.codes[index, None], varied=index < self.config.media)
+        code = seed_code(self.codes[: self.config.media].cpu(), style)
+        return with_extras(code[None]).to(self.device)
 
     def control(
         self, content: Content, noise: float = 0.0, seed: int = 0, features: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         landmarks = content["landmarks"]
         normal = torch.randn(NOISE, generator=seeded(seed, "warp")).clamp(-NOISE_LIMIT, NOISE_LIMIT)
-        jolt = _NOISE_SCALE * noise * normal
+        jolt = (_NOISE_SCALE * noise * normal).to(landmarks).expand(len(landmarks), -1)
         if features is None:
             features = landmarks.new_zeros(len(landmarks), len(FEATURES))
-        jolt = jolt.to(landmarks).expand(len(landmarks), -1)
-        return self.controller(landmarks, content["reach"], jolt, features)
+        points, moves = self.controller(
+            landmarks, content["reach"], content["child"], jolt, features
+        )
+        moves[:, EARS, 0] += features[:, [STEERED]] * moves.new_tensor([-_EAR_MOVE, _EAR_MOVE])
+        return points, moves
 
-    def extent(self, places: Tensor, in_photo: Tensor) -> Tensor:
-        return bust.extent(places, in_photo)
+    def rim(self, content: Content) -> Tensor:
+        head = content["subjects"][0].geometry.head[::12]
+        return torch.from_numpy(as_pairs(head[head.imag < _RIM_LOWEST_Y])).float()
 
-    def rim(self, content: Content, extent: Callable[[Tensor], Tensor]) -> Tensor:
-        return bust.rim(content["matte"], extent)
+    def marks(
+        self, content: Content, code: Tensor, carry: Carry, handles: Curve | None, ears: float
+    ) -> Canvas:
+        dials = dict(zip(PAINT + MARKS, code[0].tolist(), strict=False))
+        ink = code[0, span("pen")].cpu().double().numpy()
+        body = None if handles is None else handles[HEAD:]
+        return draw_figure(
+            content["subjects"][0], dials, ink, carry, body, np.exp(_EAR_GROWTH * ears)
+        )
 
-    def medium(self, codes: Tensor, size: int, rows: range) -> tuple[Finish, Tensor | None]:
-        medium = Medium(codes, textures_of(size, rows.start, rows.stop, codes.device))
+    def medium(
+        self, content: Content, code: Tensor, size: int, rows: range
+    ) -> tuple[Finish, Tensor | None]:
+        subject = content["subjects"][0]
+        code = personal(code, subject.seed, torch.from_numpy(subject.palette.clothes))
+        medium = Medium(code, textures_of(size, rows.start, rows.stop, code.device), subject)
         return medium.finish, medium.backdrop()
 
 

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from ...geometry.alignment import Frame
 from ...geometry.spline import pixel_grid
+from .parts import ATTRIBUTES, PARTS
 
 FRAME = Frame.of_papers().widened(512, 1.27, 0.06)
 SIZE = 224
@@ -29,7 +30,7 @@ REGION_COUNT = len(MAPS[REGIONS])
 
 _DEEP, _MIDDLE, _FINE = 96, 40, 16
 """The decoder's widths at 1/8, 1/4 and 1/2 of the size."""
-_MATTE_GAIN, _UV_GAIN = 3, 0.2
+_MATTE_GAIN, _PARTS_GAIN, _UV_GAIN = 3, 2, 0.2
 """Factors on the last layers, so that each works at about unit size."""
 
 
@@ -80,6 +81,16 @@ def _unit(before: int, after: int, kernel: int = 3, dilation: int = 1) -> nn.Seq
     )
 
 
+def guessed_parts(maps: Tensor) -> dict[str, Tensor]:
+    """What stands in for a `Parser`'s output: hair around the face, and clothes below it."""
+    face, (u, v) = maps[:, FACE], maps[:, UV].split(1, 1)
+    below = 40 * (v - 0.4)
+    logits = {"face": 8 * face, "hair": -below.relu(), "clothes": below.clamp_max(0)}
+    logits["neck"] = logits["clothes"] + 40 * (0.25 - u.abs()).minimum(0.75 - v).clamp_max(0.05)
+    parts = torch.cat([logits.get(name, torch.full_like(face, -30)) for name in PARTS], 1)
+    return {"parts": parts, "attributes": maps.new_full((len(maps), ATTRIBUTES.index("tone")), -10)}
+
+
 def doubled(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=2, mode="bilinear")
 
@@ -89,11 +100,37 @@ def halved(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=0.5, mode="bilinear")
 
 
-class Reader(nn.Module):
-    """Predicts `MAPS` at half of `SIZE`, the 68 landmarks, and whether the crop is a face."""
+class Parser(nn.Module):
+    """The reader's head for `PARTS` and `ATTRIBUTES`."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
+        self.inputs = nn.ModuleList(nn.Conv2d(n, width, 1) for n in (_DEEP, _MIDDLE, _FINE))
+        self.mix = _unit(width, width)
+        self.parts = nn.Sequential(nn.ReLU(), nn.Conv2d(width, len(PARTS), 3, padding=1))
+        self.attributes = nn.Conv2d(256 + _DEEP, 2 * len(ATTRIBUTES), 1)
+
+    def forward(self, deep: Tensor, *levels: Tensor) -> dict[str, Tensor]:
+        """Logits, from the `deep` features and the decoder's `levels` at 1/8, 1/4 and 1/2."""
+        eighth, quarter, half = (conv(x) for conv, x in zip(self.inputs, levels, strict=True))
+        hidden = doubled(self.mix(doubled(eighth) + quarter)) + half
+        # Each attribute chooses where it is read from.
+        votes, weights = self.attributes(deep).float().flatten(2).chunk(2, 1)
+        return {
+            "parts": self.parts(hidden).float() * _PARTS_GAIN,
+            "attributes": (votes * weights.softmax(2)).sum(2),
+        }
+
+
+class Reader(nn.Module):
+    """Predicts `MAPS` at half of `SIZE`, the 68 landmarks, and whether the crop is a face.
+
+    Its input spans `view` crop units each way. With a `part_width`, it has a `Parser` too.
+    """
+
+    def __init__(self, view: float, part_width: int) -> None:
+        super().__init__()
+        self.view = view
         self.trunk = Trunk()
         self.narrow = _unit(256, _DEEP, 1)
         self.place = nn.Parameter(torch.zeros(1, _DEEP, SIZE // 16, SIZE // 16))
@@ -113,23 +150,27 @@ class Reader(nn.Module):
         self.face = nn.Sequential(nn.Linear(_DEEP, 64), nn.ReLU(), nn.Linear(64, 1))
         for parameter in (*self.coarse.parameters(), *self.skips[2].parameters()):
             nn.init.zeros_(parameter)
+        self.parser = Parser(part_width) if part_width else None
 
     def forward(self, images: Tensor) -> dict[str, Tensor]:
         """Read `images` [B, 3, SIZE, SIZE]."""
-        half, quarter, eighth, deep = self.trunk(
+        half, quarter, eighth, deepest = self.trunk(
             images.contiguous(memory_format=torch.channels_last)
         )
-        deep = self.narrow(deep) + self.place
+        deep = self.narrow(deepest) + self.place
         deep = deep + self.context(deep)
         eighth = self.mix8(doubled(deep) + self.skips[0](eighth))
         quarter = self.mix4(doubled(self.to4(eighth)) + self.skips[1](quarter))
-        fine = self.fine(doubled(self.to2(quarter)) + self.skips[2](half)).float()
+        half = doubled(self.to2(quarter)) + self.skips[2](half)
+        fine = self.fine(half).float()
         offsets = F.interpolate(self.coarse(eighth).float(), scale_factor=4, mode="bilinear")
         here = pixel_grid(SIZE // 2, SIZE // 2, images.device).permute(0, 3, 1, 2)
-        places = here + _UV_GAIN * offsets
+        places = self.view * here + _UV_GAIN * offsets
         heat = self.heat(eighth).float().flatten(2).log_softmax(2)
-        cells = pixel_grid(SIZE // 8, SIZE // 8, images.device).flatten(1, 2)
+        cells = self.view * pixel_grid(SIZE // 8, SIZE // 8, images.device).flatten(1, 2)
+        deeps = torch.cat([deepest, deep], 1)
         return {
+            **(self.parser(deeps, eighth, quarter, half) if self.parser else {}),
             "maps": torch.cat([fine[:, MATTE] * _MATTE_GAIN, fine[:, REGIONS], places], 1),
             "heat": heat,
             "landmarks": (heat.exp()[..., None] * cells[:, None]).sum(2),

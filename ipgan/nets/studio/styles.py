@@ -30,6 +30,9 @@ MARKS = (
 PATTERNS = ("splash", "disc", "glow", "rays", "spots", "mottle", "stripes")
 COLOURS = ("pen", "paper", "ground", "accent")
 DIALS = (*PAINT, *MARKS, *PATTERNS, *(f"{name}_{c}" for name in COLOURS for c in "rgb"))
+EXTRAS = ("varied", "tinge", "contrast")
+"""Dials that follow the stored `DIALS` in a code: whether the backdrop's colour varies from person
+to person, how far the figure takes the backdrop's colours, and its contrast."""
 _PALETTES = (
     "#6b2a22 #e8684a #ffd3b0",
     "#16384f #2f9fd0 #c4ecf7",
@@ -46,6 +49,8 @@ _PALETTES = (
     "#46203f #b765a8 #ffdcc7",
 )
 """A dark, a strong and a light colour. A prime number of them keeps out of step with the media."""
+_NEUTRAL = 0.145
+"""A colour whose primaries differ by less is paper."""
 
 
 class Dials:
@@ -59,13 +64,43 @@ class Dials:
 
     def used(self) -> set[str]:
         """The dials that are off zero in any code."""
-        return set(compress(DIALS, self.codes.any(0).flatten().tolist()))
+        return set(compress(DIALS + EXTRAS, self.codes.any(0).flatten().tolist()))
 
 
 def span(name: str) -> slice:
     """Where a dial, or the three dials of a colour, lie in a code."""
-    start = DIALS.index(f"{name}_r" if name in COLOURS else name)
+    start = (DIALS + EXTRAS).index(f"{name}_r" if name in COLOURS else name)
     return slice(start, start + (3 if name in COLOURS else 1))
+
+
+def with_extras(codes: Tensor, varied: bool = False) -> Tensor:
+    """Stored `codes` [B, len(DIALS)] as whole ones."""
+    return torch.cat([codes, codes.new_tensor([varied, 0, 0.5]).expand(len(codes), -1)], 1)
+
+
+def personal(code: Tensor, seed: int, clothes: Tensor) -> Tensor:
+    """`code` [1, D] with the backdrop's colours chosen for one person, clear of their `clothes`."""
+    if not code[0, span("varied")]:
+        return code
+    code, palettes = (
+        code.clone(),
+        torch.stack([_palette(n) for n in range(len(_PALETTES))]).to(code),
+    )
+    clash = (palettes[:, 1] - clothes.to(code)).norm(dim=1)
+    choices = clash.argsort(descending=True)[: 2 * len(_PALETTES) // 3].sort().values
+    dark, strong, light = palettes[choices[seed % len(choices)]]
+    for name in ("ground", "accent"):
+        colour = code[0, span(name)]
+        if colour.max() - colour.min() > _NEUTRAL:
+            end = light if colour.mean() > strong.mean() else dark
+            share = (colour.mean() - strong.mean()) / (end.mean() - strong.mean())
+            colour.copy_(strong.lerp(end, share.clamp(0, 1)))
+    return code
+
+
+def _palette(index: int) -> Tensor:
+    colours = _PALETTES[index % len(_PALETTES)].split()
+    return torch.tensor([ImageColor.getrgb(colour) for colour in colours]) / 255
 
 
 def seed_code(named: Tensor, seed: int) -> Tensor:
@@ -81,8 +116,7 @@ def seed_code(named: Tensor, seed: int) -> Tensor:
     room = (base * (1 - base))[:varied].sqrt()
     code[:varied] += 0.4 * room * torch.randn(varied, generator=rng).clamp(-1.5, 1.5)
 
-    palette = [ImageColor.getrgb(colour) for colour in _PALETTES[seed % len(_PALETTES)].split()]
-    dark, strong, light = torch.tensor(palette) / 255 + 0.03 * torch.randn(3, generator=rng)
+    dark, strong, light = _palette(seed) + 0.03 * torch.randn(3, generator=rng)
     pick, depth, age = torch.rand(3, generator=rng).tolist()
     patterns = code[varied : varied + len(PATTERNS)].zero_()
     if base[span("fade")] > 0.5:

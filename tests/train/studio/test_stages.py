@@ -7,12 +7,12 @@ import pytest
 import torch
 
 from ipgan import Caricaturist, bundled
+from ipgan.faces.topology import LANDMARKS
 from ipgan.geometry.alignment import five_of
 from ipgan.images import to_image, to_tensor
 from ipgan.nets.checkpoints import load_model, save_model
 from train.cli import main
 from train.studio.objective import STAGES
-from train.studio.targets.landmarks import FROM_MESH
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def data(artist, tmp_path_factory):
             found = artist.model.read(to_tensor(photo))
         flat = (found["landmarks"][0].numpy() + 1) * 256 + rng.normal(0, 1, (68, 2))
         mesh = np.zeros((468, 3))
-        mesh[FROM_MESH] = np.column_stack([flat, (flat[:, 0] - 256) ** 2 / 100])
+        mesh[LANDMARKS] = np.column_stack([flat, (flat[:, 0] - 256) ** 2 / 100])
         matte = found["maps"][0, :1].tanh().expand(3, -1, -1).clone()
         matte[:, :30, :30] = -1
         photo.save(root / "photos" / f"{name}.webp")

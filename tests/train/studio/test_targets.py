@@ -6,6 +6,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from ipgan import bundled
+from ipgan.geometry.rigid import frontal
 from ipgan.images import to_tensor
 from ipgan.nets.studio.controller import NOISE
 from train.studio.store import Sampler
@@ -71,7 +72,7 @@ def test_region_maps_are_positive_inside_their_landmarks(average):
 
 def test_pose_does_not_change_the_traits(average):
     turn = torch.tensor(Rotation.from_euler("yx", [35, -15], True).as_matrix()).float()
-    turned = L.frontal((1.3 * average @ turn + 0.2)[None], average)
+    turned = frontal((1.3 * average @ turn + 0.2)[None], average)
     torch.testing.assert_close(measure(turned), measure(average[None]), atol=1e-3, rtol=0)
 
 

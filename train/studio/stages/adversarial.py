@@ -18,10 +18,8 @@ from torch.optim import Adam, Optimizer
 from ipgan.geometry.spline import pixel_grid, sample, spline
 from ipgan.nets.studio import Studio
 from ipgan.nets.studio.controller import outline
-from ipgan.nets.studio.medium import Medium
 from ipgan.nets.studio.reader import FRAME, MATTE
 from ipgan.nets.studio.styles import DIALS, Dials, span
-from ipgan.nets.studio.textures import Textures, textures_of
 
 from ... import losses
 from ...discriminators import IdentityHead, PatchDiscriminator
@@ -37,13 +35,6 @@ VIEW = 64
 """The side of what the discriminator sees."""
 
 
-class _TexturePatch(Textures):
-    """A patch from the middle of a whole picture's textures."""
-
-    def __missing__(self, name: str) -> Tensor:
-        return textures_of(self.size, 200, 200 + VIEW, self.device)[name][..., 200 : 200 + VIEW]
-
-
 class AdversarialStage(PaintStage):
     def __init__(self, model: Studio, store: Store, options: StudioOptions) -> None:
         super().__init__(model, store, options)
@@ -54,13 +45,15 @@ class AdversarialStage(PaintStage):
     def warps(self) -> tuple[Tensor, Tensor]:
         """The controller's points and displacements for each photo that has targets."""
         rows = torch.from_numpy(np.array(self.store.arrays["painted"]))
-        landmarks = self.store.points[rows, :, :2]
-        reach = outline(landmarks, self.store.read("seen", torch.arange(len(rows)))[:, MATTE])
-        device = self.model.device
-        points, moves = self.model.control(
-            {"landmarks": landmarks.to(device), "reach": reach.to(device)}
-        )
-        return points.cpu(), moves.cpu()
+        landmarks, view = self.store.points[rows], self.store.painted_view
+        heads = self.store.read("seen", torch.arange(len(rows)))[:, MATTE].sigmoid()
+        content = {
+            "landmarks": landmarks,
+            "reach": outline(landmarks, heads, view),
+            "child": torch.zeros(len(rows), 1),
+        }
+        points, moves = self.model.control({k: v.to(self.model.device) for k, v in content.items()})
+        return points.cpu() / view, moves.cpu() / view
 
     def optimizers(self) -> dict[str, Optimizer]:
         discriminator = self.critics["discriminator"]
@@ -74,7 +67,9 @@ class AdversarialStage(PaintStage):
 
     def codes(self, rng: Sampler, count: int) -> Tensor:
         codes = super().codes(rng, count)
-        codes[: self._taught(count)] = self.model.style_code(self.options.style).cpu()
+        codes[: self._taught(count)] = self.model.style_code(self.options.style)[
+            :, : len(DIALS)
+        ].cpu()
         return codes
 
     def _taught(self, count: int) -> int:
@@ -105,13 +100,11 @@ class AdversarialStage(PaintStage):
         return batch
 
     def _finished(self, layers: Tensor, strokes: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
-        """G(p, s) as plain colour on the whole patch, and W(G(p, s)) with its medium."""
+        """G(p, s) as plain colour on the whole patch, and W(G(p, s))."""
         colour = self.model.painter.brushed(layers[:, :3], strokes * Dials(batch["codes"])["brush"])
         layers = torch.cat([colour, layers[:, 3:]], 1)
-        warped = sample(F.pad(layers, (0, 0, 0, 0, 0, 1), value=1.0), batch["grid"])
-        medium = Medium(batch["codes"], _TexturePatch(FRAME.size, 0, VIEW, layers.device))
         inked = torch.lerp(layers[:, :3], layers.new_tensor(-0.8), (4 * layers[:, 3:4]).sigmoid())
-        return inked.clamp(-1, 1), medium.finish(warped, torch.ones_like(warped[:, :1]))[0]
+        return inked.clamp(-1, 1), sample(inked, batch["grid"])
 
     def _judge(self, images: Tensor) -> Tensor:
         return self.critics["discriminator"](4 * (images - blur(images, 6).to(images)))

@@ -16,7 +16,7 @@ from ipgan.nets.studio.styles import seed_code, span
 
 from ...objective import Batch, Terms
 from .. import augment
-from ..samples import drawn
+from ..samples import drawn, portrait_of
 from ..store import Sampler, Store
 from ..targets.build import framed
 from ..targets.styles import NAMED, named_codes
@@ -32,7 +32,7 @@ def shared_style(model: Studio, store: Store) -> Tensor:
     count = len(store.arrays["paintings"])
     if not count:
         raise IpganError("A new style needs drawings; prepare with --caricatures.")
-    codes = model.encode_style(store.read("paintings", torch.arange(min(count, 64))) * 2 - 1)
+    codes = model.matcher.code(store.read("paintings", torch.arange(min(count, 64))) * 2 - 1)
     return codes.median(0, keepdim=True).values
 
 
@@ -46,14 +46,11 @@ class MatchStage(Stage):
         faces = min(_MOST_FACES, self.options.steps)
         rows = self.store.training[:: max(1, len(self.store.training) // faces)][:faces]
         for index, row in enumerate(rows[:, None]):
-            content = model.encode(framed(self.store, row).to(model.device))
+            portrait = portrait_of(model, framed(self.store, row, model.view)[0])
             for seed in range(index * _SEEDS_A_FACE, (index + 1) * _SEEDS_A_FACE):
-                medium = seed % len(named)
-                code = seed_code(named, seed) if seed % 5 else named[medium]
-                picture = F.avg_pool2d(drawn(model, content, code[None].to(model.device)), 2)[0]
-                made.append(
-                    ((picture * 127.5 + 128).clamp(0, 255).byte().cpu(), torch.tensor(medium), code)
-                )
+                picture = F.avg_pool2d(drawn(portrait, [seed]), 2)[0]
+                pixels = (picture * 127.5 + 128).clamp(0, 255).byte()
+                made.append((pixels, torch.tensor(seed % len(named)), seed_code(named, seed)))
         pictures, media, codes = map(torch.stack, zip(*made, strict=True))
         return pictures, media, codes
 

@@ -44,7 +44,10 @@ class PaintStage(Stage):
         rows = torch.from_numpy(np.array(store.arrays["painted"]))
         parts = []
         for part in torch.arange(len(rows)).split(16):
-            photos, maps = levelled(framed(store, rows[part])), store.read("seen", part)
+            photos, maps = (
+                levelled(framed(store, rows[part], store.painted_view)),
+                store.read("seen", part),
+            )
             parts.append(
                 ((photos * 127.5 + 128).byte(), enlarged(maps).half(), complexion(photos, maps))
             )

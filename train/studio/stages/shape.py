@@ -10,41 +10,53 @@ from torch.nn import functional as F
 from torch.optim import Optimizer
 
 from ipgan.errors import IpganError
+from ipgan.geometry.rigid import frontal, rigid_fit
 from ipgan.nets.studio.controller import NOISE, NOISE_LIMIT, outline
+from ipgan.nets.studio.parts import ATTRIBUTES, PARTS, VIEW
 from ipgan.settings import FEATURES
 
 from ...objective import Batch, Terms
-from ..prepare import SMALL_MARGIN, SMALL_MATTE
+from ..prepare import SMALL_MATTE
 from ..store import Sampler
 from ..targets import landmarks as L
 from ..targets.shape import TRAITS, Exaggerator
 from .base import Stage, adam
 
-_LANDMARK_ERROR = 0.002
+_LANDMARK_ERROR = 0.001
 
 
 class ShapeStage(Stage):
     parts = ("controller",)
 
     @cached_property
+    def child(self) -> Tensor:
+        """The chance [N, 1] that each training face is a child's."""
+        store, rows = self.store, self.store.training
+        if "attributes" not in store.arrays:
+            return torch.zeros(len(rows), 1)
+        return store.read("attributes", rows)[:, [ATTRIBUTES.index("child")]]
+
+    @cached_property
     def faces(self) -> tuple[Tensor, Tensor, Tensor]:
         """The training faces turned to the front, their poses, and their outlines."""
         store, rows = self.store, self.store.training
         points = store.points[rows]
-        frame = slice(SMALL_MARGIN, -SMALL_MARGIN, 2)
-        mattes = torch.cat(
-            [store.read("small", part)[:, SMALL_MATTE, frame, frame] for part in rows.split(64)]
-        )
-        reach = outline(points[..., :2], mattes * 8 - 4)
+        reach = outline(points, torch.cat([self._heads(part) for part in rows.split(64)]), VIEW)
         points, reach = torch.cat([points, L.mirrored(points)]), torch.cat([reach, reach.flip(1)])
-        return L.frontal(points, store.average), L.rigid_fit(points, store.average)[0], reach
+        return frontal(points, store.average), rigid_fit(points, store.average)[0], reach
+
+    def _heads(self, rows: Tensor) -> Tensor:
+        mattes = self.store.read("small", rows)[:, SMALL_MATTE, ::2, ::2]
+        if "parts" not in self.store.arrays:
+            return mattes
+        return mattes * self.store.read("parts", rows)[:, : PARTS.index("neck")].sum(1, True)
 
     @cached_property
     def exaggerate(self) -> Exaggerator:
         store = self.store
         if len(store.warps) <= len(TRAITS):
             raise IpganError("The shape stage needs the artists' warps; prepare with --labelled.")
-        return Exaggerator(store.points[store.training], store.average, store.warps)
+        return Exaggerator(store.points[store.training], self.child, store.average, store.warps)
 
     def begin(self) -> None:
         controller = self.model.controller
@@ -65,17 +77,20 @@ class ShapeStage(Stage):
         average = self.store.average
         faces = average + angle.cos() * (fronts[first] - average)
         faces = faces + angle.sin() * (fronts[second] - average)
-        roll = 0.06 * rng.normal(count, 1, 1) * torch.tensor([[0.0, 1, 0], [-1, 0, 0], [0, 0, 0]])
-        scale = (0.07 * rng.normal(count, 1, 1)).exp()
+        roll = 0.11 * rng.normal(count, 1, 1) * torch.tensor([[0.0, 1, 0], [-1, 0, 0], [0, 0, 0]])
+        scale = (0.04 * rng.normal(count, 1, 1)).exp()
         faces = faces @ poses[third] @ (torch.eye(3) + roll) * scale
-        reach = outlines[third] * scale[:, 0] + 0.02 * rng.normal(count, outlines.shape[1])
+        reach = outlines[third] * scale[:, 0] + 0.03 * rng.normal(count, outlines.shape[1])
         noise = rng.normal(count, NOISE).clamp(-NOISE_LIMIT, NOISE_LIMIT)
         noise = noise * rng.uniform(-0.3, 1.2, count, 1).clamp(0, 1)
         features = rng.uniform(-1.2, 1.2, count, len(FEATURES)).clamp(-1, 1)
         features = features * rng.chance(0.3, count, len(FEATURES))
-        points, displacements = self.exaggerate(faces, reach, noise, features)
+        child = self.child[first % len(self.child)]
+        child = torch.lerp(child, rng.uniform(0, 1, count, 1), rng.chance(0.1, count, 1))
+        points, displacements = self.exaggerate(faces, reach, child, noise, features)
         return {
-            "landmarks": faces[..., :2] + _LANDMARK_ERROR * rng.normal(count, 68, 2),
+            "landmarks": faces + _LANDMARK_ERROR * rng.normal(count, 68, 3),
+            "child": child,
             "reach": reach,
             "noise": noise,
             "features": features,
@@ -84,7 +99,7 @@ class ShapeStage(Stage):
         }
 
     def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
-        inputs = (batch[name] for name in ("landmarks", "reach", "noise", "features"))
+        inputs = (batch[name] for name in ("landmarks", "reach", "child", "noise", "features"))
         points, moves = self.model.controller(*inputs)
         error = moves - batch["displacements"]
         # What shows as a kink is the difference between neighbours' errors.

@@ -10,6 +10,7 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial import ConvexHull, KDTree
 from torch import Tensor
 
+from ipgan.geometry.rigid import rigid_fit
 from ipgan.geometry.spline import pixel_grid, spline
 from ipgan.nets.studio.reader import REACH
 
@@ -30,7 +31,7 @@ def forehead(average: Tensor) -> Tensor:
 
 def face_maps(points: Tensor, average: Tensor, size: int, extent: float) -> Tensor:
     """The reader's `MAPS` after the matte, [7, size, size], covering ±`extent` crop units."""
-    matrix, shift = L.rigid_fit(points[None], average)
+    matrix, shift = rigid_fit(points[None], average)
     hairline = (forehead(average) @ matrix[0] + shift[0])[:, :2]
     flat = points[:, :2].double().numpy()
     rim = np.concatenate([flat[:36], hairline.numpy()])

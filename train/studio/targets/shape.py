@@ -2,6 +2,7 @@
 
 A face is turned to the front, so that pose is never exaggerated, and measured by a few traits.
 Each trait's departure from that of similar faces is amplified, the most distinctive ones hardest.
+Similar faces have the same pose, expression and age, so none of those is exaggerated either.
 Lip thickness and nostril width are not traits: they only grow with the head. Eyes never shrink.
 """
 
@@ -12,7 +13,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from ipgan.nets.studio.controller import on_face, rays
+from ipgan.geometry.rigid import frontal, rigid_fit
+from ipgan.nets.studio.controller import BODY_PLACES, STEERED, on_face, rays
+from ipgan.nets.studio.filters import ramp
 
 from . import landmarks as L
 from .maps import forehead
@@ -30,21 +33,27 @@ class Trait:
 
 
 TRAITS = {
-    "cheeks": Trait(2.3, -0.19, 0.24),
-    "jaw": Trait(3.5, -0.32, 0.37),
-    "chin_width": Trait(2.0, -0.28, 0.38),
-    "chin": Trait(3.1, -0.58, 0.68),
-    "nose": Trait(2.9, -0.32, 0.42, 0.03),
-    "philtrum": Trait(1.3, -0.35, 0.40),
-    "mouth": Trait(2.1, -0.3, 0.4, 0.01),
-    "smile": Trait(0.6, -0.025, 0.055, 0.008),
-    "eyes": Trait(1.2, 0.05, 0.32, 0.11),
-    "brows": Trait(1.2, -0.15, 0.34, 0.04),
-    "brow_tilt": Trait(1.0, -0.05, 0.05),
+    "cheeks": Trait(2.2, -0.15, 0.15),
+    "jaw": Trait(3.2, -0.22, 0.2),
+    "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
+    "chin": Trait(3.0, -0.45, 0.5),
+    "nose": Trait(2.9, -0.26, 0.42, 0.06),
+    "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
+    "mouth": Trait(1.5, -0.06, 0.22, 0.07),
+    "length": Trait(1.3, -0.11, 0.13),
+    "eyes": Trait(1.0, 0.08, 0.34, 0.17),
+    "brows": Trait(1.2, -0.1, 0.34, 0.08),
+    "brow_tilt": Trait(0.8, -0.04, 0.025),
 }
 HEAD_SCALE, BODY_SCALE = 1.2, 0.58
 _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
+_CHILD_GAIN, _PROFILE_GAIN = 0.4, 0.35
+"""What is left of the exaggeration for a child, and for a face in profile."""
+_FRIENDLINESS = 0.016
+"""How far everyone's mouth turns up at the corners, in outer-eye spans."""
+_NECK = (0.0, 0.5, 0.34)
+"""Where the neck meets the head, on the average face."""
 
 
 def measure(faces: Tensor) -> Tensor:
@@ -66,7 +75,7 @@ def measure(faces: Tensor) -> Tensor:
         "nose": log(level(31, 33, 35) - eyes),
         "philtrum": log(level(51) - level(33) + 0.05),
         "mouth": log(x[:, 54] - x[:, 48]),
-        "smile": level(51, 57) - level(48, 54),
+        "length": log(level(8) - level(27)) - log(x[:, 15] - x[:, 1]),
         "eyes": log(level(40, 41, 46, 47) - level(37, 38, 43, 44) + 0.1),
         "brows": log(eyes - level(18, 19, 20, 23, 24, 25)),
         "brow_tilt": level(21, 22) - level(17, 26),
@@ -75,48 +84,62 @@ def measure(faces: Tensor) -> Tensor:
 
 
 class Exaggerator:
-    """Fitted to the training faces [N, 68, 3] and the artists' warps [M, 2, 68, 3]."""
+    """Fitted to `faces` [N, 68, 3], which of them are a `child`'s [N, 1], and artists' `warps`."""
 
-    def __init__(self, faces: Tensor, average: Tensor, warps: Tensor) -> None:
+    def __init__(self, faces: Tensor, child: Tensor, average: Tensor, warps: Tensor) -> None:
         self.average = average
         faces = torch.cat([faces, L.mirrored(faces)])
-        context, traits = self._context(faces), measure(L.frontal(faces, average))
-        self.expected = torch.linalg.lstsq(context, traits).solution
+        context, traits = self._context(faces, child.repeat(2, 1)), measure(frontal(faces, average))
+        ridge = 1e-3 * torch.eye(context.shape[1])
+        self.expected = torch.linalg.solve(context.T @ context + ridge, context.T @ traits)
         self.spread = (traits - context @ self.expected).abs().median(0).values * 1.48
-        change = measure(L.frontal(warps[:, 1], average)) - measure(L.frontal(warps[:, 0], average))
+        change = measure(frontal(warps[:, 1], average)) - measure(frontal(warps[:, 0], average))
         self.artists_mean = change.mean(0)
         self.artists_modes = torch.linalg.cholesky(change.T.corrcoef()).T
 
-    def _context(self, faces: Tensor) -> Tensor:
-        """What makes faces similar: their pose, and the fullness of their lips."""
-        facing = torch.nn.functional.normalize(L.rigid_fit(faces, self.average)[0][:, 2], dim=1)
+    def _context(self, faces: Tensor, child: Tensor) -> Tensor:
+        """What makes faces similar: pose, expression, age, and last the fullness of their lips."""
+        facing = torch.nn.functional.normalize(rigid_fit(faces, self.average)[0][:, 2], dim=1)
         yaw, pitch = facing[:, 0], facing[:, 1]
-        y = L.frontal(faces, self.average)[..., 1]
+        _, y, z = frontal(faces, self.average).unbind(2)
+        lift = 20 * (y[:, 62] - y[:, [60, 64]].mean(1))
+        gap = 20 * (y[:, 66] - y[:, 62]).relu()
+        drawn_back = 20 * (z[:, [48, 54]].mean(1) - z[:, [51, 57]].mean(1))
         lips = y[:, 62] - y[:, 51] + y[:, 57] - y[:, 66]
-        return torch.stack([torch.ones_like(yaw), yaw**2, pitch, pitch**2, 10 * lips], 1)
+        pose = [torch.ones_like(yaw), yaw**2, pitch, pitch**2]
+        expression = [lift, gap, (2 * gap).tanh(), lift * (2 * gap).tanh(), drawn_back]
+        return torch.stack([*pose, *expression, child[:, 0], 10 * lips], 1)
 
-    def amounts(self, faces: Tensor, noise: Tensor, features: Tensor) -> dict[str, Tensor]:
+    def amounts(
+        self, faces: Tensor, child: Tensor, noise: Tensor, features: Tensor
+    ) -> dict[str, Tensor]:
         """How much each trait changes, [B, 1] by name."""
         gain, low, high, bias = torch.tensor([[*vars(t).values()] for t in TRAITS.values()]).T
-        context = self._context(faces)
-        departure = measure(L.frontal(faces, self.average)) - context @ self.expected
+        context = self._context(faces, child)
+        departure = measure(frontal(faces, self.average)) - context @ self.expected
         oddness = (departure / self.spread).abs()
         fourth = oddness.topk(4, 1).values[:, 2:].mean(1, keepdim=True)
         gain = gain * (0.8 + _DISTINCTIVE * torch.sigmoid(3 * (oddness - fourth)))
-        change = gain * departure + 0.5 * self.artists_mean + bias
+        turned = ramp(context[:, 1:2], 0.04, 0.45)
+        trust = (1 - (1 - _CHILD_GAIN) * child) * (1 - (1 - _PROFILE_GAIN) * turned)
+        change = trust * (gain * departure + 0.25 * self.artists_mean) + bias
         # Noise follows the ways in which artists differ. Some of it acts past the limits, so that
         # a trait that is already at its limit still varies.
         whim = noise[:, : len(TRAITS)] @ self.artists_modes
-        middle, half = (high + low) / 2, (high - low) / 2
-        change = middle + half * torch.tanh((change + 0.5 * half * whim - middle) / half)
+        half = (high - low) / 2
+        change, rest = change + 0.5 * half * whim - bias, bias.clamp(low + 0.02, high - 0.02)
+        room = torch.where(change > 0, high - rest, rest - low)
+        change = rest + room * torch.tanh(change / room)
         change = change + 0.28 * half * whim.clamp(-1.5, 1.5)
         amounts = dict(zip(TRAITS, change.split(1, 1), strict=True))
         # Full lips drawn very wide are a racist cliché, whoever they belong to.
         full = ((context[:, -1:] - 0.85) / 0.3).clamp(0, 1)
         amounts["mouth"] = amounts["mouth"] - 0.55 * full * amounts["mouth"].relu()
-        eyes, nose, mouth, jaw, brow = features.split(1, 1)
+        eyes, nose, mouth, jaw, brow = features[:, :STEERED].split(1, 1)
         amounts["eyes"] = amounts["eyes"].relu() + 0.16 * eyes
-        amounts["nose"] = amounts["nose"] + 0.22 * nose
+        amounts["nose"] = amounts["nose"] + 0.2 * nose - 0.08 * child
+        amounts["nostrils"] = 0.24 * nose
+        amounts["profile"] = 0.05 * (1 - child) + 0.16 * amounts["nose"].relu()
         amounts["mouth"] = amounts["mouth"] + 0.18 * mouth
         amounts["chin"] = amounts["chin"] + 0.28 * jaw
         amounts["jaw"] = amounts["jaw"] + 0.12 * jaw
@@ -125,19 +148,22 @@ class Exaggerator:
         return amounts
 
     def __call__(
-        self, faces: Tensor, reach: Tensor, noise: Tensor, features: Tensor
+        self, faces: Tensor, reach: Tensor, child: Tensor, noise: Tensor, features: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The control points of `faces` [B, 68, 3] and their displacements, each [B, K, 2]."""
-        matrix, shift = L.rigid_fit(faces, self.average)
+        matrix, shift = rigid_fit(faces, self.average)
         front = (faces - shift) @ matrix.inverse()
-        amounts = self.amounts(faces, noise, features)
+        amounts = self.amounts(faces, child, noise, features)
         scale = matrix[:, 0].norm(dim=1, keepdim=True)
 
         # A tall crown grows and a low one shrinks; the skull gives way to a heavy jaw.
         crown = reach[:, 3:6].mean(1, keepdim=True) / scale
-        height = 0.05 + 0.2 * torch.tanh(8 * (crown - 0.63)) - 0.15 * amounts["jaw"]
-        height = height + amounts["forehead"]
-        width = 0.08 + 0.5 * amounts["cheeks"] - 0.45 * amounts["jaw"] + 0.35 * amounts["forehead"]
+        height = 0.02 + 0.1 * torch.tanh(8 * (crown - 0.63)) - 0.1 * amounts["jaw"]
+        height = (
+            (height + 0.5 * amounts["length"]) * (1 - child) - 0.08 * child + amounts["forehead"]
+        )
+        width = 0.05 + 0.5 * amounts["cheeks"] - 0.3 * amounts["jaw"] - 0.5 * amounts["length"]
+        width = width * (1 - 0.7 * child) + 0.35 * amounts["forehead"]
         hairline = forehead(self.average)[::2].expand(len(faces), -1, -1)
         reshaped = _reshaped(front, amounts)
         brows, new_brows = (f[:, 17:27, 1].mean(1, keepdim=True) for f in (front, reshaped))
@@ -157,18 +183,14 @@ class Exaggerator:
         growth = (after[:, 4:5] - after[:, -5:-4]).norm(dim=2, keepdim=True) / 1.25
         after = middle + (after - new_middle) * HEAD_SCALE / (growth / scale[..., None]) ** 0.4
 
-        neck = torch.stack([faces[:, [3, 4, 8, 12, 13], 0].mean(1), faces[:, 8, 1]], 1)[:, None]
-        places = [
-            (-0.25, 0.13),
-            (0.25, 0.13),
-            (0, 0.2),
-            (-0.7, 0.3),
-            (0.7, 0.3),
-            (-0.35, 0.5),
-            (0.35, 0.5),
-        ]
-        body = torch.tensor(places) * scale[..., None]
-        new_neck = torch.stack([neck[..., 0], after[:, 4:5, 1] + 0.02], 2)
+        under = (torch.tensor([_NECK]) @ matrix + shift)[:, 0, 0]
+        neck = torch.stack([under, faces[:, 8, 1]], 1)[:, None]
+        body = torch.tensor(BODY_PLACES) * scale[..., None]
+        sideways = (after - before)[:, :9, 0].mean(1, keepdim=True)
+        sideways = sideways + (HEAD_SCALE - 1) * (
+            neck[..., 0] - before[:, :9, 0].mean(1, keepdim=True)
+        )
+        new_neck = torch.stack([neck[..., 0] + sideways, after[:, 4:5, 1] + 0.01], 2)
         points = torch.cat([before, neck + body], 1)
         return points, torch.cat([after, new_neck + body * BODY_SCALE], 1) - points
 
@@ -195,20 +217,24 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
     dy[:, 30:36] = grow["nose"] * (nose - eyes) * torch.tensor([1.1, 0.9, 1, 1.05, 1, 0.9])
     dy[:, :17] = (dy[:, :17] + dy[:, 8:9] * (within(eyes, chin) / (chin - eyes))[:, :17]) / 2
     dx, dz = torch.zeros_like(x), torch.zeros_like(z)
-    dz[:, 29:31] = -0.12 * grow["nose"].relu()
+    dz[:, 29:31] = -0.55 * amounts["profile"]
+    dx[:, 31:36] = (x[:, 31:36] - x[:, 33:34]) * grow["nostrils"]
 
     # A wide mouth pushes the jaw out before it can run into it.
     jaw = torch.maximum(grow["jaw"], 0.75 * grow["mouth"] - 0.2)
     widths = [
-        0.75 * grow["cheeks"] + 0.1 * jaw,
-        0.55 * grow["cheeks"] + 0.5 * jaw,
+        0.75 * grow["cheeks"] + 0.1 * jaw - 0.5 * grow["length"],
+        0.55 * grow["cheeks"] + 0.5 * jaw - 0.4 * grow["length"],
         jaw,
         0.35 * jaw + 0.65 * grow["chin_width"],
     ]
     dx[:, :17:2] = x[:, :17:2] * torch.cat([*widths, 0 * jaw, *widths[::-1]], 1)
     dx[:, 48:] = (x[:, 48:] - x[:, [48, 54]].mean(1, keepdim=True)) * grow["mouth"]
     span = x[:, 45:46] - x[:, 36:37]
-    dy[:, [48, 54]] -= amounts["smile"] * span
+    dy[:, [48, 54]] -= _FRIENDLINESS * span
+    dy[:, :17] += 0.5 * grow["length"] * (y[:, :17] - eyes)
+    dy[:, 27:36] += 0.5 * grow["length"] * (y[:, 27:36] - eyes)
+    dy[:, 48:] += 0.5 * grow["length"] * (lip - eyes)
 
     for eye, brow, side in zip(L.EYES, L.BROWS, (-1, 1), strict=True):
         centre_x, centre_y = x[:, eye].mean(1, keepdim=True), y[:, eye].mean(1, keepdim=True)
@@ -244,7 +270,7 @@ def _rim(
     # Big hair gets bigger, and bare ears stand out. Long hair narrows towards the small body, or it
     # would end in a corner on each side.
     thickness = (radius - least).clamp_max(0.2)
-    fuller = thickness * torch.tensor([-0.3, 0.05, 0.36, 0.45, 0.45, 0.45, 0.36, 0.05, -0.3])
+    fuller = thickness * torch.tensor([-0.1, 0.12, 0.3, 0.36, 0.36, 0.36, 0.3, 0.12, -0.1])
     fuller = fuller + 0.1 * height * (-directions[:, 1]).relu()
-    fuller = fuller + (0.035 - 0.17 * thickness) * directions[:, 0] ** 4
+    fuller = fuller + (0.02 - 0.1 * thickness) * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions

@@ -12,9 +12,9 @@ from ipgan.nets.studio.styles import DIALS, span
 # fmt: off
 NAMED: dict[str, dict[str, float | str]] = {
     "watercolor": dict(
-        smooth=0.75, flat=0.55, gloss=0.15, chroma=0.45, wash=0.8, weight=0.45, detail=0.75,
-        ink=0.92, tint=0.2, soft=0.2, outline=0.6, cel=0.42, bloom=1, grain=0.8, fade=1, splash=1,
-        pen="#3a2524", paper="#fefbf5", ground="#fbf7ee", accent="#7dbbd4"),
+        smooth=0.6, flat=0.3, gloss=0.5, chroma=0.5, wash=0.3, weight=0.62, detail=0.75,
+        ink=1, tint=0.25, soft=0.2, outline=0.65, cel=0.42, bloom=0.7, grain=0.6, fade=1, splash=1,
+        pen="#2a1718", paper="#fefbf5", ground="#fbf7ee", accent="#7dbbd4"),
     "comic": dict(
         smooth=0.8, flat=0.75, gloss=0.15, chroma=0.45, weight=0.7, detail=0.7, blacks=0.5,
         ink=1, outline=1, cel=0.85, rays=1,

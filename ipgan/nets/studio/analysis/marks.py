@@ -1,0 +1,127 @@
+"""Measures a face's lines in the photo: brows, creases, eyes, teeth and the rims of glasses."""
+
+from __future__ import annotations
+
+from itertools import product
+
+import numpy as np
+
+from ....faces.topology import IRISES
+from ....vector.canvas import Colour
+from ....vector.curves import Curve, Values, arc, tangents, through
+from ..subject import Expression
+from .regions import Regions
+from .view import View, both_sides
+
+UPPER_LID = (33, 246, 161, 160, 159, 158, 157, 173, 133)
+LOWER_LID = (33, 7, 163, 144, 145, 153, 154, 155, 133)
+INNER_LIPS = (
+    (78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308),
+    (78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308),
+)
+_BROW_EDGES = (107, 66, 105, 63, 70), (55, 65, 52, 53, 46)
+FOLDS = {
+    "lid": ((247, 30, 29, 27, 28, 56, 190), 0.012),
+    "bag": ((31, 228, 229, 230, 231, 232, 233), 0.014),
+    "smile": ((129, 203, 206, 216, 212), 0.016),
+    "jowl": ((57, 202, 210, 169), 0.01),
+    "brow": ((104, 69, 108, 151), 0.02),
+    "forehead": ((103, 67, 109, 10), 0.012),
+}
+"""The vertices that each crease follows on the left side, and how far from them it may lie."""
+_RIM_POINTS = 32
+
+
+def find_brows(view: View, regions: Regions) -> tuple[Curve, Values, float, float]:
+    """Their middle lines, how much of each shows, their width, and their depth in log light."""
+    lines = view.both(_BROW_EDGES).mean(1)
+    offsets = np.linspace(-0.06, 0.06, 25)
+    across = through(lines, 9)[:, 1:-2, None] + offsets * view.down
+    profile = np.average(view.at(view.logs, across).mean(1), 0, view.facing + 1e-3)
+    dip = np.linspace(profile[:3].mean(), profile[-5:].max(), len(offsets)) - profile
+    middle = int((dip - 300 * offsets**2).argmax())
+    depth = max(float(dip[middle]), 0.0)
+    width = (dip > 0.55 * depth).sum() * (offsets[1] - offsets[0])
+    shown = view.at(regions.face, lines).mean(1) * view.facing
+    return (
+        lines + 0.7 * offsets[middle] * view.down,
+        shown,
+        float(np.clip(width, 0.022, 0.05)),
+        depth,
+    )
+
+
+def find_folds(view: View, regions: Regions) -> tuple[Curve, Values]:
+    """Each of `FOLDS` on both sides, moved onto the photo's crease, and how deep that is."""
+    lines = np.stack([arc(view.both(vertices), 3, 7) for vertices, _ in FOLDS.values()])
+    reach = np.array([room for _, room in FOLDS.values()])[:, None, None, None]
+    normals = 1j * tangents(lines) * np.array([[1], [-1]])
+    tries = lines[:, :, None] + normals[:, :, None] * reach * np.linspace(-1, 1, 7)[:, None]
+    middle, *sides = (
+        view.at(view.logs, tries + normals[:, :, None] * step) for step in (0, -0.014, 0.014)
+    )
+    valleys = (0.5 * np.minimum(*sides) + 0.25 * sum(sides) - middle)[..., 1:-1].mean(3)
+    # The two sides share one answer, since a face is more symmetric than its light.
+    valleys = np.average(valleys, 1, view.facing + 1e-3)
+    best = tries[np.arange(len(lines)), :, valleys.argmax(1)]
+    depth = (valleys.max(1) / 0.06).clip(0, 1)[:, None] * view.facing
+    return best, depth * (view.at(regions.face - regions.beard, best).min(2) > 0.5)
+
+
+def find_expression(view: View, skin_level: float) -> Expression:
+    """`skin_level` is the log brightness of the cheeks."""
+    upper, lower = (view.front[both_sides(lid)] for lid in (UPPER_LID, LOWER_LID))
+    width = np.abs(upper[:, 0, 0] - upper[:, -1, 0])
+    opening = (lower - upper)[:, 3:6, 1].mean(1) / width
+    lids = view.both([UPPER_LID, LOWER_LID])
+    gaze = (view.points[list(IRISES)] - lids[:, 0, [0, -1]].mean(1)) / view.right / width
+    rim = view.at(view.logs, lids[:, 0, :4] - 0.004 * view.down).mean(1)
+    weights = view.facing + 1e-3
+
+    top, bottom = view.points[np.array(INNER_LIPS)[:, 3:-3]]
+    inside = through(top, 9) + through(bottom - top, 9) * np.linspace(0.12, 0.88, 9)[:, None]
+    red, green, _ = view.at(view.photo, inside) + 0.06
+    # Teeth are bright, and less red than lips, gums or tongue.
+    whiteness = np.log(green) - skin_level + 1.2 * (np.log(green / red) - _skin_tint(view))
+    rows = np.median(whiteness, 1) > -0.42
+    ends = np.flatnonzero(rows[:-1] & ~rows[1:])
+    teeth = 0.0 if not rows[:5].any() else (ends[0] + 1.5) / 9 if len(ends) else 1.0
+    row = whiteness[max(1, int(4 * teeth))]
+    return Expression(
+        opening=float(np.average(opening, 0, weights)),
+        gaze=complex(np.average(gaze, 0, weights)),
+        lashes=float(np.clip(np.average(skin_level - rim, 0, weights) / 0.6 - 1.1, 0, 1)),
+        teeth=float(teeth),
+        lower_teeth=bool(rows[-3:].any()),
+        tooth_gap=bool(teeth and min(row[3], row[5]) - row[4] > 0.3),
+    )
+
+
+def _skin_tint(view: View) -> float:
+    red, green, _ = view.at(view.photo, view.both([50, 205, 101]).ravel()).mean(1) + 0.06
+    return float(np.log(green / red))
+
+
+def find_lenses(view: View, dark: bool) -> tuple[Curve, Colour]:
+    """The pair of rims that best fits the photo's edges, and their colour."""
+    eye = view.front[[33, 133, 362, 263]].mean(0)
+    tops, bottoms = (-0.075, -0.062, -0.05), np.linspace(0.06, 0.15, 7)
+    sizes = np.array(list(product(tops, bottoms, (0.3, 0.32, 0.34), (2.4, 3.6))))
+    top, bottom, outer, power = sizes.T[..., None]
+    turn = np.exp(-2j * np.pi * np.arange(_RIM_POINTS) / _RIM_POINTS)
+    square = np.where(turn.imag < 0, power + 0.5, power)
+    turn = turn / (np.abs(turn.real) ** square + np.abs(turn.imag) ** square) ** (1 / square)
+    inner = 0.042
+    x = (outer + inner) / 2 + (outer - inner) / 2 * turn.real * (1 - 0.09 * turn.imag)
+    y = eye[1] + (top + bottom) / 2 + (bottom - top) / 2 * turn.imag
+    z = view.front[168, 2] + 0.005 + 0.6 * x**2
+    rims = np.stack([view.posed(np.stack([eye[0] + side * x, y, z], -1)) for side in (-1, 1)], 1)
+    outward = rims - rims.mean(2, keepdims=True)
+    on, within, without = (
+        view.at(view.logs, rims + step * outward / np.abs(outward)) for step in (0, -0.017, 0.017)
+    )
+    edge = without - within if dark else np.abs(within + without - 2 * on)
+    score = np.average(edge.clip(-0.5, 0.5).mean(2), 1, view.facing + 1e-3)
+    best = rims[(score - 14 * (sizes[:, 1] - 0.1 - 0.02 * dark) ** 2).argmax()]
+    colours = view.at(view.photo, best[view.facing > 0.6].ravel())
+    return best, colours[:, colours.sum(0).argsort()[: colours.shape[1] // 4]].mean(1)

@@ -1,0 +1,107 @@
+"""One head in its square of the photo. Maps are [..., CELLS, CELLS] on the CPU."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from contourpy import contour_generator
+from numpy.typing import ArrayLike
+from torch import Tensor
+from torch.nn import functional as F
+
+from ....faces.mesh import mesh_net, mirror
+from ....geometry.rigid import rigid_fit
+from ....geometry.spline import pixel_grid, sample
+from ....vector.canvas import coverage
+from ....vector.curves import Curve, area, as_curve, as_pairs, evened, unit
+from ..colour import LUMA
+from ..filters import blur
+
+CELLS = 256
+
+
+class View:
+    """`photo` [3, S, S] is in [0, 1] and spans ±`reach` crop units; `mesh` [478, 3] is in those."""
+
+    def __init__(self, photo: Tensor, mesh: Tensor, reach: float) -> None:
+        self.photo, self.reach, self.points = photo, reach, as_curve(mesh)
+        self.mesh = mesh
+        self.small = resized(photo, CELLS)
+        self.x, self.y = (reach * pixel_grid(CELLS, CELLS))[0].permute(2, 0, 1).contiguous()
+        average = mesh_net().average
+        (matrix,), (shift,) = rigid_fit(mesh[None, : len(average)], average)
+        self.matrix, self.shift = matrix.double().numpy(), shift[0].double().numpy()
+        self.front = (mesh.numpy() - self.shift) @ np.linalg.inv(self.matrix)
+        """The mesh turned to face the camera."""
+        self.yaw = float(np.arctan2(self.matrix[0, 2], np.hypot(*self.matrix[0, :2])))
+        self.down = complex(unit(self.posed((0, 1, 0)) - self.posed((0, 0, 0))))
+        self.right = -1j * self.down
+        self.across = self.x * self.right.real + self.y * self.right.imag
+        self.along = self.x * self.down.real + self.y * self.down.imag
+        """Each cell's place in the head's own upright axes."""
+
+    def posed(self, points: ArrayLike) -> Curve:
+        """Where `points` [..., 3] of a frontal head are seen."""
+        return as_curve(np.asarray(points) @ self.matrix + self.shift)
+
+    def both(self, vertices: ArrayLike) -> Curve:
+        """`vertices` of the picture's left side, and their twins: [2, ...]."""
+        return self.points[both_sides(vertices)]
+
+    def level(self, vertex: int) -> float:
+        """How far down the head a vertex lies."""
+        return float((self.points[vertex] / self.right).imag)
+
+    @cached_property
+    def facing(self) -> np.ndarray:
+        """How well each side of the face can be seen, from 0 to 1."""
+        return np.clip((0.95 + np.array([1, -1]) * self.yaw) / 0.5, 0, 1)
+
+    @cached_property
+    def logs(self) -> Tensor:
+        """Log brightness, at the photo's own size."""
+        return (grey(self.photo) + 0.06).log()
+
+    def at(self, maps: Tensor, points: Curve) -> np.ndarray:
+        """The values [..., *points.shape] of `maps` [..., S, S]."""
+        grid = torch.from_numpy(as_pairs(points / self.reach)).float().view(1, 1, -1, 2)
+        found = sample(maps.reshape(1, -1, *maps.shape[-2:]), grid)
+        return found.view((*maps.shape[:-2], *points.shape)).numpy()
+
+    def mask(self, shapes: Curve) -> Tensor:
+        return torch.from_numpy(coverage(shapes / self.reach, CELLS))
+
+    def blur(self, maps: Tensor, length: float) -> Tensor:
+        return blur(maps, length * maps.shape[-1] / (2 * self.reach))
+
+    def mean(self, maps: Tensor, weights: Tensor, length: float) -> Tensor:
+        """The local mean of `maps` over where the `weights` are."""
+        weights = weights + 1e-5
+        return self.blur(maps * weights, length) / self.blur(weights, length)
+
+    def contour(self, mask: Tensor, spacing: float = 0.012, softness: float = 0.012) -> Curve:
+        """The largest outline of `mask`, clockwise; empty if there is none."""
+        line = (np.arange(-1, CELLS + 1) + 0.5) * (2 * self.reach / CELLS) - self.reach
+        found = contour_generator(line, line, F.pad(mask, [1] * 4).numpy()).lines(0.5)
+        loops = [as_curve(np.asarray(each)) for each in found]
+        if not loops:
+            return np.zeros(0, complex)
+        loop = max(loops, key=lambda each: abs(area(each)))
+        return evened(loop if area(loop) > 0 else loop[::-1], spacing, softness)
+
+
+def both_sides(vertices: ArrayLike) -> np.ndarray:
+    return np.stack([np.asarray(vertices), mirror()[np.asarray(vertices)]])
+
+
+def resized(maps: Tensor, size: int) -> Tensor:
+    stack = maps.reshape(1, -1, *maps.shape[-2:])
+    return F.interpolate(stack, size, mode="bilinear").view(*maps.shape[:-2], size, size)
+
+
+def grey(photo: Tensor) -> Tensor:
+    """The brightness [..., H, W] of RGB [..., 3, H, W]."""
+    red, green, blue = photo.unbind(-3)
+    return (red * LUMA[0]).add_(green, alpha=LUMA[1]).add_(blue, alpha=LUMA[2])

@@ -1,0 +1,62 @@
+"""Lays down a whole figure, from the back to the front."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....vector.canvas import Canvas, Colour, path_of
+from ....vector.curves import Carry, Curve, area
+from ..subject import Subject
+from .bust import draw_bust
+from .eyes import draw_brows, draw_eyes
+from .face import draw_ears, draw_folds, draw_jaw, draw_nose
+from .glasses import draw_glasses
+from .hair import draw_hair, draw_whiskers
+from .mouth import draw_mouth
+from .pen import Pen, toned
+
+
+def draw_figure(
+    subject: Subject,
+    dials: dict[str, float],
+    ink: Colour,
+    carry: Carry,
+    body: Curve | None,
+    ear_size: float,
+) -> Canvas:
+    """`subject`, moved into the picture by `carry`.
+
+    `body` is where the control points of the neck and shoulders are. Without it, the photo's own
+    neck and shoulders are shown.
+    """
+    geometry, palette = subject.geometry.carried(carry), subject.palette
+    scale = np.sqrt(abs(area(geometry.head)) / area(subject.geometry.head))
+    pen = Pen(Canvas(), dials, ink, float(scale))
+    subject = replace(subject, geometry=geometry)
+    if body is None:
+        pen.canvas.show_painting(geometry.person)
+    else:
+        if len(geometry.back_hair):
+            pen.canvas.fill(geometry.back_hair, toned(palette.hair, -0.55))
+        draw_bust(pen, subject, body)
+    pen.canvas.show_painting(geometry.head)
+
+    face = path_of(geometry.face)
+    draw_folds(pen, subject, face)
+    draw_whiskers(pen, subject)
+    draw_jaw(pen, subject)
+    draw_brows(pen, subject, face)
+    draw_hair(pen, subject, path_of(geometry.head))
+    if len(geometry.hat):
+        pen.outline(geometry.hat, palette.hair, 0.7)
+    pen.outline(geometry.head, palette.skin)
+    draw_ears(pen, subject, ear_size)
+    if not subject.has("sunglasses"):
+        draw_eyes(pen, subject, face)
+    draw_mouth(pen, subject, face)
+    draw_nose(pen, subject)
+    if subject.has("glasses"):
+        draw_glasses(pen, subject)
+    return pen.canvas

@@ -1,0 +1,65 @@
+"""Repaints skin and hair in the person's own colours, keeping the painter's modelling of them.
+
+What reaches the picture from the photo is only brightness against its surroundings, and little of
+that. So a lamp's colour, a shadow or a blotch cannot become part of the face.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .analysis.analyse import GUIDES
+from .analysis.view import grey, resized
+from .drawing.pen import SHADOW_RATES
+from .filters import blur, limited
+from .styles import Dials
+from .subject import Subject
+
+_BLACK = 0.06
+"""Added before a logarithm, so that black has a finite one."""
+_BLUSH = (0.012, -0.085, -0.055)
+_DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.32, 0.15, 0.3
+"""The most log brightness that the photo may take from or add to the skin, and to the hair."""
+
+
+def retouched(
+    colour: Tensor, fields: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials
+) -> Tensor:
+    """The layers [B, 5, S, S]: colour, lines and shade, from the painter's."""
+    size, half = colour.shape[-1], guides.shape[-1]
+    guide = dict(zip(GUIDES, guides.split(1, 1), strict=True))
+    skin, hair = (
+        colour.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))[
+            ..., None, None
+        ]
+        for name in ("skin", "hair")
+    )
+    rates, blush = (colour.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _BLUSH))
+    colour = colour.mul(0.5).add_(0.5).clamp_(0, 1)
+    logs = grey(colour)[:, None].add_(_BLACK).log_()
+    modelling = 1 - 0.9 * dial["flat"] ** 2
+
+    # All that is smooth is worked out at the guides' size.
+    form = guide["form"] * (0.85 + 0.5 * dial["gloss"])
+    faces = (
+        skin * (modelling * form * rates + blush * guide["blush"] * (0.6 + dial["chroma"])).exp()
+    )
+    hairs = (hair + _BLACK) * (guide["hair_form"] * (0.4 + 0.6 * modelling)).exp() - _BLACK
+    face, mane = guide["face"] * (1 - 0.85 * guide["beard"]), guide["hair"]
+    smooth = [faces * face + hairs * mane, 1 - face - mane, guide["level"], guide["relief"]]
+    smooth += [guide["hair_level"], mane, guide["lined"]]
+    painted, rest, level, gain, hair_level, mane, lined = resized(torch.cat(smooth, 1), size).split(
+        [3, *[1] * 6], 1
+    )
+
+    relief = (logs - level).mul_(gain)
+    relief = limited(relief, torch.where(relief < 0, _DEEPEST, _BRIGHTEST))
+    tone = limited(logs - hair_level, _HAIR_RELIEF).mul_(mane).add_(relief).mul_(modelling)
+    colour = (tone * rates).exp_().mul_(painted).addcmul_(colour, rest)
+
+    shade = -2.1 * (form + blur(resized(relief, half), 1.1)) * guide["face"]
+    shade = resized(shade - 1.1 * guide["hair_form"] * guide["hair"], size)
+    lines = torch.lerp(fields.new_tensor(-2.0), fields[:, :1], lined)
+    return torch.cat([colour.mul_(2).sub_(1), lines, shade], 1)
