@@ -92,8 +92,11 @@ def path_of(shapes: Curve) -> Path:
     return Path(vertices, codes.ravel())
 
 
-def coverage(shapes: Curve, size: int) -> NDArray[np.float32]:
+def coverage(shapes: list[Curve], size: int) -> np.ndarray:
     """How much of each pixel [size, size] the `shapes` cover."""
     canvas = Canvas()
-    canvas.fill(shapes, np.ones(3))
-    return canvas.render(np.empty((size, size, 4), np.uint8))[..., 3].astype(np.float32) / 255
+    for each in shapes:
+        canvas.fill(each, np.ones(3))
+    return canvas.render(np.empty((size, size, 4), np.uint8))[..., 3].astype(
+        np.float32
+    ) / np.float32(255)

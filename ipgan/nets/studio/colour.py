@@ -9,6 +9,8 @@ from ...vector.canvas import Colour
 
 LUMA = (0.299, 0.587, 0.114)
 WHITE = np.ones(3)
+BLACK = 0.06
+"""Added to a brightness before its logarithm is taken, so that black has a finite one."""
 _TO_XYZ = np.array([[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]])
 """From linear sRGB, with white at (1, 1, 1)."""
 _TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])

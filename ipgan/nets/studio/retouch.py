@@ -10,15 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .analysis.analyse import GUIDES
+from .analysis.guides import GUIDES
 from .analysis.view import grey, resized
+from .colour import BLACK
 from .drawing.pen import SHADOW_RATES
 from .filters import blur, limited
 from .styles import Dials
 from .subject import Subject
 
-_BLACK = 0.06
-"""Added before a logarithm, so that black has a finite one."""
 _BLUSH = (0.012, -0.085, -0.055)
 _DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.32, 0.15, 0.3
 """The most log brightness that the photo may take from or add to the skin, and to the hair."""
@@ -30,24 +29,25 @@ def retouched(
     """The layers [B, 5, S, S]: colour, lines and shade, from the painter's."""
     size, half = colour.shape[-1], guides.shape[-1]
     guide = dict(zip(GUIDES, guides.split(1, 1), strict=True))
-    skin, hair = (
+    skin, hair, beard = (
         colour.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))[
             ..., None, None
         ]
-        for name in ("skin", "hair")
+        for name in ("skin", "hair", "beard")
     )
     rates, blush = (colour.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _BLUSH))
     colour = colour.mul(0.5).add_(0.5).clamp_(0, 1)
-    logs = grey(colour)[:, None].add_(_BLACK).log_()
+    logs = grey(colour)[:, None].add_(BLACK).log_()
     modelling = 1 - 0.9 * dial["flat"] ** 2
 
     # All that is smooth is worked out at the guides' size.
-    form = guide["form"] * (0.85 + 0.5 * dial["gloss"])
+    form = guide["form"] * (1.0 + 0.6 * dial["gloss"])
     faces = (
         skin * (modelling * form * rates + blush * guide["blush"] * (0.6 + dial["chroma"])).exp()
     )
-    hairs = (hair + _BLACK) * (guide["hair_form"] * (0.4 + 0.6 * modelling)).exp() - _BLACK
-    face, mane = guide["face"] * (1 - 0.85 * guide["beard"]), guide["hair"]
+    hairs = (hair + BLACK) * (guide["hair_form"] * (0.4 + 0.6 * modelling)).exp() - BLACK
+    faces = torch.lerp(faces, beard * form.exp(), 0.9 * guide["beard"])
+    face, mane = guide["face"], guide["hair"]
     smooth = [faces * face + hairs * mane, 1 - face - mane, guide["level"], guide["relief"]]
     smooth += [guide["hair_level"], mane, guide["lined"]]
     painted, rest, level, gain, hair_level, mane, lined = resized(torch.cat(smooth, 1), size).split(

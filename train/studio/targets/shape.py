@@ -33,14 +33,14 @@ class Trait:
 
 
 TRAITS = {
-    "cheeks": Trait(2.2, -0.15, 0.15),
+    "cheeks": Trait(2.2, -0.15, 0.12),
     "jaw": Trait(3.2, -0.22, 0.2),
     "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
     "chin": Trait(3.0, -0.45, 0.5),
     "nose": Trait(2.9, -0.26, 0.42, 0.06),
     "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
     "mouth": Trait(1.5, -0.06, 0.22, 0.07),
-    "length": Trait(1.3, -0.11, 0.13),
+    "length": Trait(1.3, -0.08, 0.13),
     "eyes": Trait(1.0, 0.08, 0.34, 0.17),
     "brows": Trait(1.2, -0.1, 0.34, 0.08),
     "brow_tilt": Trait(0.8, -0.04, 0.025),
@@ -48,7 +48,7 @@ TRAITS = {
 HEAD_SCALE, BODY_SCALE = 1.2, 0.58
 _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
-_CHILD_GAIN, _PROFILE_GAIN = 0.4, 0.35
+_CHILD_GAIN, _PROFILE_GAIN = 0.4, 0.3
 """What is left of the exaggeration for a child, and for a face in profile."""
 _FRIENDLINESS = 0.016
 """How far everyone's mouth turns up at the corners, in outer-eye spans."""

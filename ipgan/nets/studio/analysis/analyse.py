@@ -11,33 +11,21 @@ from scipy.spatial import ConvexHull
 from torch import Tensor
 
 from ....faces.topology import LANDMARKS
-from ....vector.curves import Curve, as_pairs, between, evened
-from ..colour import luma
+from ....vector.curves import Curve, as_pairs, evened
+from ..colour import BLACK, luma
 from ..filters import filled, ramp
 from ..parts import TONES
 from ..subject import Geometry, Subject
 from . import marks, shading
-from .colours import find_palette
+from .colours import find_beard, find_palette
+from .guides import find_guides
 from .hair import Strands
 from .light import Light, find_light, typical
 from .regions import Regions, find_regions
-from .view import View, grey, resized
+from .view import View, resized
 
-_OUTER_LIPS = (61, 40, 37, 0, 267, 270, 291), (61, 91, 84, 17, 314, 321, 291)
-_USUAL_RELIEF = 0.13
-"""The spread of a face's log brightness about its local mean, in soft light."""
-GUIDES = (
-    "face",
-    "hair",
-    "beard",
-    "relief",
-    "level",
-    "form",
-    "blush",
-    "hair_level",
-    "hair_form",
-    "lined",
-)
+_SEED_VERTICES, _SEED_STEPS = [152, 4, 172, 105], 22
+"""A face's seed comes from these vertices, so coarsely that a copy of a photo mostly shares it."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +45,15 @@ def analyse(
     regions = find_regions(view, matte, parts, in_photo)
     tone = float(np.interp(attributes["tone"], (0, 1), TONES)) if "tone" in attributes else None
     light = find_light(view, regions, in_photo, tone)
-    seed = zlib.crc32(np.round(view.front[[152, 4, 61, 234, 10]] * 12).astype(int).tobytes())
-    strands = Strands(view, regions, attributes["curly"] > 0.5, seed)
+    skin_level = float(np.log(luma(typical(view.small, regions.seen["face"] ** 2 + 1e-6)) + BLACK))
+    attributes = attributes | {"sunglasses": marks.sunglasses(view, attributes, skin_level)}
+    strands = Strands(view, regions, attributes["curly"])
     sheen = shading.sheen(view, regions)
     locks, hair = strands.locks(sheen)
+    beard, beard_colour = find_beard(view, regions, light)
     brows, brows_seen, brow_width, brow_depth = marks.find_brows(view, regions)
     folds, fold_depths = marks.find_folds(view, regions)
     lenses, frames = marks.find_lenses(view, attributes["sunglasses"] > 0.5)
-    cheek = typical(view.small, regions.seen["face"] ** 2 + 1e-6, 0.35, 0.85)
     geometry = Geometry(
         mesh=view.points,
         head=strands.tufted(view.contour(regions.head, 0.007)),
@@ -77,25 +66,26 @@ def analyse(
         folds=folds,
         lenses=lenses,
         locks=locks,
-        whiskers=strands.whiskers(),
+        whiskers=strands.whiskers(beard),
     )
     subject = Subject(
         geometry=geometry,
-        palette=find_palette(view, regions, light, brow_depth, frames, attributes["jacket"] > 0.5),
+        palette=find_palette(
+            view, regions, light, brow_depth, beard_colour, frames, attributes["jacket"] > 0.5
+        ),
         hair=hair,
-        expression=marks.find_expression(view, float(np.log(luma(cheek) + 0.06))),
+        expression=marks.find_expression(view, skin_level),
         attributes=attributes,
         yaw=view.yaw,
         ears_seen=regions.ears_seen,
         brows_seen=brows_seen,
         brow_width=brow_width,
         fold_depths=fold_depths,
-        neckline=float((regions.seen["neck"] * (view.y > view.points[152].imag)).sum(0).max())
-        * 2
-        * view.reach
-        / 256,
+        neckline=_neckline(view, regions),
         monochrome=light.monochrome,
-        seed=seed,
+        seed=zlib.crc32(
+            (_SEED_STEPS * view.front[_SEED_VERTICES, :2]).round().astype(int).tobytes()
+        ),
     )
     photo, small = _isolated(view, regions, light)
     return Analysis(
@@ -103,8 +93,13 @@ def analyse(
         view.mesh[LANDMARKS],
         photo,
         regions.head,
-        _guides(view, regions, subject, small, sheen),
+        find_guides(view, regions, subject, small, sheen, beard),
     )
+
+
+def _neckline(view: View, regions: Regions) -> float:
+    bare = regions.seen["neck"] * (view.y > view.points[152].imag)
+    return float(bare.mean(0).max()) * 2 * view.reach
 
 
 def _back_hair(view: View, regions: Regions) -> Curve:
@@ -135,52 +130,3 @@ def _isolated(view: View, regions: Regions, light: Light) -> tuple[Tensor, Tenso
     size = view.photo.shape[-1]
     photo = torch.lerp(resized(fill, size), light.corrected(view.photo), resized(person, size))
     return photo, torch.lerp(fill, small, person)
-
-
-def _guides(view: View, regions: Regions, subject: Subject, small: Tensor, sheen: Tensor) -> Tensor:
-    geometry = subject.geometry
-    logs = (grey(small) + 0.06).log()
-    eyes = between(*view.both([marks.UPPER_LID, marks.LOWER_LID]).transpose(1, 0, 2))
-    drawn = (
-        view.mask(eyes[0])
-        + view.mask(eyes[1])
-        + view.mask(between(*view.points[np.array(_OUTER_LIPS)]))
-    )
-    for brow in geometry.brows:
-        drawn += view.mask(between(brow - 0.022j, brow + 0.022j))
-    hidden = ramp(view.blur(drawn, 0.009), 0.12, 0.7)
-    if subject.has("glasses"):
-        lenses = view.mask(geometry.lenses[0]) + view.mask(geometry.lenses[1])
-        hidden = hidden.maximum(ramp(view.blur(lenses, 0.03) + regions.seen["glasses"], 0.03, 0.35))
-    skin = ramp(regions.seen["face"] + regions.seen["beard"], 0.55, 0.95) * (1 - hidden)
-    skin = skin * ramp(view.blur(regions.face * regions.head, 0.018), 0.6, 0.95)
-    bare = skin * (1 - regions.beard) ** 2
-    level = filled(view.mean(logs, bare, 0.1)[None], ramp(view.blur(bare, 0.1), 0.02, 0.2))[0]
-    spread = float((((logs - level) ** 2 * bare).sum() / (bare.sum() + 1e-6)).sqrt())
-    gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.45, 1.7)) * (
-        1 - 0.35 * subject.attributes["child"]
-    )
-
-    hair = ramp(regions.seen["hair"], 0.5, 0.95)
-    local = view.mean(logs, hair, 0.06)
-    usual = float(np.log(luma(typical(small, hair + 1e-9, 0.35, 0.85)) + 0.06))
-    hair_form = 0.4 * (local - usual).clamp(-0.4, 0.9) * ramp(view.blur(hair, 0.06), 0.02, 0.3)
-    hair_form = (
-        hair_form
-        + 0.32 * sheen
-        - 0.25 * view.blur(regions.face * regions.head, 0.06)
-        - 0.3 * ramp(view.y, 0.1, 0.8) * ramp(view.x.abs(), 0.5, 0.2)
-    )
-    maps = {
-        "face": regions.face * ramp(regions.head, 0.0, 0.2),
-        "hair": regions.hair * ramp(regions.head, 0.0, 0.2),
-        "beard": ramp(view.blur(regions.beard, 0.008), 0.2, 0.8) * (1 - hidden),
-        "relief": gain * skin,
-        "level": level,
-        "form": shading.form(view, regions),
-        "blush": shading.blush(view),
-        "hair_level": local,
-        "hair_form": hair_form,
-        "lined": (regions.hat + ramp(regions.head, 0.3, 0.1)).clamp_max(1),
-    }
-    return torch.stack([maps[name] for name in GUIDES])

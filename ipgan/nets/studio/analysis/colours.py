@@ -9,11 +9,12 @@ from torch import Tensor
 from ....faces.topology import IRISES
 from ....vector.canvas import Colour
 from ....vector.curves import between, circle
-from ..colour import luma, mix, to_lab, to_rgb
+from ..colour import BLACK, luma, mix, to_lab, to_rgb
+from ..filters import ramp
 from ..subject import Palette
 from .light import Light, typical
 from .regions import Regions
-from .view import View
+from .view import View, grey
 
 LOWER_LIP = (91, 181, 84, 17, 314, 405, 321), (88, 178, 87, 14, 317, 402, 318)
 _NATURAL_HAIR_HUE = np.radians(62)
@@ -31,7 +32,13 @@ _PLAIN_CLOTHES, _WHITE_SHIRT = np.array([0.27, 0.42, 0.62]), np.array([0.95, 0.9
 
 
 def find_palette(
-    view: View, regions: Regions, light: Light, brow_depth: float, frames: Colour, jacket: bool
+    view: View,
+    regions: Regions,
+    light: Light,
+    brow_depth: float,
+    beard: Colour,
+    frames: Colour,
+    jacket: bool,
 ) -> Palette:
     photo, skin = light.corrected(view.small), light.skin
     cheek = typical(photo, regions.seen["face"] ** 2 + 1e-6, 0.35, 0.85) + 0.01
@@ -39,14 +46,13 @@ def find_palette(
     bald = float(regions.seen["hair"].sum()) < 60
     if bald:
         hair = _natural(0.4 * skin)
-    whiskers = typical(photo, regions.seen["beard"] ** 4 + 1e-9, 0.2, 0.7)
     brows = mix(_natural(skin * np.exp(-0.42 - 1.5 * brow_depth)), hair, 0.3)
     lips = typical(photo, view.mask(between(*view.points[np.array(LOWER_LIP)])) + 1e-9, 0.3, 0.8)
     clothes, shirt, tie = _clothes(view, regions, photo, jacket)
     colours = {
         "hair": hair,
         "brows": brows * min(1, 0.62 * luma(skin) / luma(brows)),
-        "beard": _natural(whiskers * min(luma(skin) / luma(cheek), 1.3)),
+        "beard": beard,
         "lips": _lips(skin, to_lab(lips) - to_lab(cheek)),
         "iris": _iris(view, light, cheek),
         "frames": frames * light.gains,
@@ -54,6 +60,24 @@ def find_palette(
         "shirt": shirt,
     }
     return Palette(skin=skin, tie=tie, **colours)
+
+
+def find_beard(view: View, regions: Regions, light: Light) -> tuple[Tensor, Colour]:
+    """How densely whiskers cover each place, from 0 to 1, and their colour."""
+    photo, zone = light.corrected(view.small), regions.seen["beard"]
+    skin = typical(photo, regions.seen["face"] ** 2 + 1e-6) + 0.01
+    middle, dark = (typical(photo, zone**4 + 1e-9, *ranks) for ranks in ((0.3, 0.8), (0.05, 0.4)))
+    chroma = np.hypot(*to_lab(middle)[1:]) / (np.hypot(*to_lab(skin)[1:]) + 1)
+    if luma(middle) > 0.68 * luma(skin) and (chroma < 0.62 or luma(middle) > 1.1 * luma(skin)):
+        # A grey beard differs from the skin in colour more than in brightness.
+        lightness = np.clip(to_lab(middle)[0] * 1.25, 55, 90)
+        return ramp(view.blur(regions.beard, 0.01), 0.25, 0.75), to_rgb((lightness, 1, 4))
+    logs = (grey(photo) + BLACK).log()
+    level = view.mean(logs, regions.seen["face"] ** 4, 0.14)
+    darkness = ramp(view.blur(level - logs, 0.008), 0.02, 0.62)
+    lightness, a, b = to_lab(dark * min(luma(light.skin) / luma(skin), 1.2))
+    within = ramp(view.blur(regions.beard, 0.018), 0.1, 0.5)
+    return within * (0.2 + 0.8 * darkness), _natural(to_rgb((0.8 * lightness, 0.45 * a, 0.6 * b)))
 
 
 def _natural(colour: Colour) -> Colour:

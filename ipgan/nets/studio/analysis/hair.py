@@ -16,17 +16,24 @@ _PARTING, _FALL = (0.1, -0.66, 0.1), (0, 1.5, 0.5)
 """Where hair is taken to run from and to, on the average head, if the photo does not say."""
 _STEPS, _SPACING = 4, 0.046
 _LOCK_STEP = 0.034
+_CROPPED = (1.17, 1.34)
+"""How far hair reaches, in skulls, when it is cropped and when it is long enough for locks."""
 _TUFT, _CURL = 0.17, 0.085
 """Their lengths along the silhouette."""
 
 
 class Strands:
-    def __init__(self, view: View, regions: Regions, curly: bool, seed: int) -> None:
-        self._view, self._regions, self._curly = view, regions, curly
-        self._rng = np.random.default_rng(seed)
+    def __init__(self, view: View, regions: Regions, curliness: float) -> None:
+        self._view, self._regions = view, regions
+        self._rng = np.random.default_rng(0)
         self._mask = regions.hair * ramp(regions.head, 0.3, 0.6)
         self._depth = view.blur(self._mask, 0.07)
         self._flow = self._find_flow()
+        reach = regions.skull[self._mask > 0.5]
+        thickness = float(reach.quantile(0.93)) if len(reach) else 0.0
+        self._length = float(np.interp(thickness, _CROPPED, (0, 1)))
+        self._curly = curliness > 0.75 - 0.4 * (1 - self._length)
+        self._waviness = float(np.interp(curliness, (0.15, 0.75), (0, 1)))
 
     def locks(self, sheen: Tensor) -> tuple[Curve, Hair]:
         """Lines along the hair, and what is known of each, given the map of its `sheen`."""
@@ -38,18 +45,27 @@ class Strands:
             * np.interp(depth, (0.3, 0.85), (0.45, 1))
             * self._rng.uniform(0.6, 1.25, len(seeds))
         )
+        step = step * (0.3 + 0.7 * self._length)
         heading = self._direction(seeds, self._usual(seeds))
         back, ahead = (self._followed(seeds, way * heading, step) for way in (-1, 1))
         locks = np.column_stack([*back[::-1], seeds, *ahead])
+        waves = np.sin(38 * np.abs(locks - view.posed(_PARTING)) + 7 * locks.real)
+        locks = locks + 0.013j * self._waviness * self._length * waves * tangents(locks)
         beside = view.at(view.blur(self._regions.face * self._regions.head, 0.025), seeds)
-        return locks, Hair(view.at(sheen, seeds), (beside > 0.1).astype(float), depth, self._curly)
+        return locks, Hair(
+            view.at(sheen, seeds),
+            (beside > 0.1).astype(float),
+            depth * (0.4 + 0.6 * self._length),
+            self._curly,
+        )
 
-    def whiskers(self) -> Curve:
+    def whiskers(self, density: Tensor) -> Curve:
         view = self._view
-        seeds = self._scattered(self._regions.beard * self._regions.head, 0.021, 0.55)
+        seeds = self._scattered(density * self._regions.head, 0.015, 0.3)
+        seeds = seeds[view.at(density, seeds) > self._rng.random(len(seeds)) ** 0.7]
         way = unit(unit(seeds - view.points[4]) + 1.1 * view.down)
         way = way * np.exp(0.2j * self._rng.normal(size=len(seeds)))
-        return seeds[:, None] + way[:, None] * np.array([-0.018, 0.002j, 0.022])
+        return seeds[:, None] + way[:, None] * np.array([-0.013, 0.002j, 0.018])
 
     def tufted(self, outline: Curve) -> Curve:
         """The head's `outline` with points where straight hair ends, or scallops for curls."""
@@ -57,6 +73,7 @@ class Strands:
         inward = outline + 0.05j * along
         hair = ramp(view.at(self._regions.hair, inward), 0.5, 0.9)
         height = hair * np.interp(view.at(self._depth, inward), (0.3, 0.65), (0.15, 1))
+        height = height * (0.2 + 0.8 * self._length)
         spacing = np.abs(outline[1] - outline[0])
         knots = np.cumsum(self._rng.uniform(0.55, 1.6, 200)) * (_CURL if self._curly else _TUFT)
         phase = np.interp(np.arange(len(outline)) * spacing, np.append(0, knots), np.arange(201))

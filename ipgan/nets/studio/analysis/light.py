@@ -44,7 +44,7 @@ class Light:
 
 def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | None) -> Light:
     """`tone` is the L* that the reader expects of this skin in good light."""
-    cheeks = view.mask(np.stack([view.both(_CHEEKS)[0], view.both(_CHEEKS)[1, ::-1]]))
+    cheeks = view.mask(*view.both(_CHEEKS))
     weights = (cheeks + 0.1 * regions.face * regions.head) * (regions.seen["face"] ** 2 + 0.01)
     seen = typical(view.small, weights, 0.42, 0.88) + 0.004
     gain = float(np.exp(_dimness(view, regions, in_photo)))

@@ -102,6 +102,13 @@ def _skin_tint(view: View) -> float:
     return float(np.log(green / red))
 
 
+def sunglasses(view: View, attributes: dict[str, float], skin_level: float) -> float:
+    """The reader's chance of them, unless what lies under the eyes is as light as skin."""
+    under = view.at(view.logs, view.both([110, 24, 23, 22, 229, 230, 231])).mean(1)
+    darkness = skin_level - np.average(under, 0, view.facing + 1e-3)
+    return min(attributes["sunglasses"] * float(np.interp(darkness, (0.25, 0.7), (0, 1.6))), 1)
+
+
 def find_lenses(view: View, dark: bool) -> tuple[Curve, Colour]:
     """The pair of rims that best fits the photo's edges, and their colour."""
     eye = view.front[[33, 133, 362, 263]].mean(0)

@@ -16,7 +16,7 @@ from ....geometry.rigid import rigid_fit
 from ....geometry.spline import pixel_grid, sample
 from ....vector.canvas import coverage
 from ....vector.curves import Curve, area, as_curve, as_pairs, evened, unit
-from ..colour import LUMA
+from ..colour import BLACK, LUMA
 from ..filters import blur
 
 CELLS = 256
@@ -62,7 +62,7 @@ class View:
     @cached_property
     def logs(self) -> Tensor:
         """Log brightness, at the photo's own size."""
-        return (grey(self.photo) + 0.06).log()
+        return (grey(self.photo) + BLACK).log()
 
     def at(self, maps: Tensor, points: Curve) -> np.ndarray:
         """The values [..., *points.shape] of `maps` [..., S, S]."""
@@ -70,8 +70,8 @@ class View:
         found = sample(maps.reshape(1, -1, *maps.shape[-2:]), grid)
         return found.view((*maps.shape[:-2], *points.shape)).numpy()
 
-    def mask(self, shapes: Curve) -> Tensor:
-        return torch.from_numpy(coverage(shapes / self.reach, CELLS))
+    def mask(self, *shapes: Curve) -> Tensor:
+        return torch.from_numpy(coverage([each / self.reach for each in shapes], CELLS))
 
     def blur(self, maps: Tensor, length: float) -> Tensor:
         return blur(maps, length * maps.shape[-1] / (2 * self.reach))

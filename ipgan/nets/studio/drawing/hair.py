@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.path import Path
 
-from ....vector.curves import Curve, arc, tangents
+from ....vector.curves import Curve, tangents, through
 from ..colour import WHITE, luma, mix
 from ..subject import Subject
 from .pen import Pen, toned
@@ -17,12 +17,12 @@ def draw_hair(pen: Pen, subject: Subject, head: Path) -> None:
     canvas, hair, colour = pen.canvas, subject.hair, subject.palette.hair
     if not len(subject.geometry.locks):
         return
-    locks = arc(subject.geometry.locks, 3, 11)
+    locks = through(subject.geometry.locks, 15)
     rank = np.arange(len(locks)) / len(locks)
     size = pen.scale * np.interp(hair.depth, (0.3, 0.8), (0.5, 1))[:, None]
     dark = toned(colour, -0.95 + 0.75 * luma(colour))
     # Black hair shines with the sky's colour, and other hair with its own.
-    light = mix(toned(colour, 0.5), WHITE, 0.06 + 0.45 * luma(colour))
+    light = mix(toned(colour, 0.55), WHITE, 0.1 + 0.4 * luma(colour))
     light = mix(light, _COOL_SHINE, float(np.clip(0.45 - 2.6 * luma(colour), 0, 0.2)))
     busy = 0.35 + 0.65 * pen["detail"]
     if hair.curly:
@@ -61,9 +61,9 @@ def draw_hair(pen: Pen, subject: Subject, head: Path) -> None:
 def draw_whiskers(pen: Pen, subject: Subject) -> None:
     whiskers, colour = subject.geometry.whiskers, subject.palette.beard
     shown = whiskers[: round(len(whiskers) * (0.3 + 0.7 * pen["detail"]))]
-    pen.canvas.stroke(shown[::3], 0.006 * pen.scale, mix(toned(colour, 0.35), WHITE, 0.1), 0.5)
+    pen.canvas.stroke(shown[::3], 0.0045 * pen.scale, mix(toned(colour, 0.35), WHITE, 0.1), 0.5)
     for first in (1, 2):
-        pen.canvas.stroke(shown[first::3], 0.0065 * pen.scale, toned(colour, -0.45), 0.55)
+        pen.canvas.stroke(shown[first::3], 0.005 * pen.scale, toned(colour, -0.3), 0.55)
 
 
 def _beside(curves: Curve, offset: float) -> Curve:

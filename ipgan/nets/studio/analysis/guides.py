@@ -1,0 +1,92 @@
+"""The smooth maps that say how each place of the painter's picture is to be repainted."""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ....vector.curves import between
+from ..colour import BLACK, luma
+from ..filters import filled, ramp
+from ..subject import Subject
+from . import shading
+from .light import typical
+from .marks import LOWER_LID, UPPER_LID
+from .regions import Regions
+from .view import View, grey
+
+GUIDES = {
+    "face": "the share that is skin",
+    "hair": "the share that is hair",
+    "beard": "how much of the skin whiskers cover",
+    "level": "the skin's local log brightness",
+    "relief": "the factor on the skin's departure from that",
+    "form": "the tone that rounds the face",
+    "blush": "where the skin is warmer",
+    "hair_level": "the hair's local log brightness",
+    "hair_form": "the tone that rounds the hair",
+    "lined": "where the painter's own lines are kept",
+}
+_OUTER_LIPS = (61, 40, 37, 0, 267, 270, 291), (61, 91, 84, 17, 314, 321, 291)
+_USUAL_RELIEF = 0.13
+"""The spread of a face's log brightness about its local mean, as it is painted."""
+
+
+def find_guides(
+    view: View, regions: Regions, subject: Subject, photo: Tensor, sheen: Tensor, beard: Tensor
+) -> Tensor:
+    """`GUIDES`, from the corrected `photo`."""
+    logs, hidden = (grey(photo) + BLACK).log(), _drawn_over(view, regions, subject)
+    near = ramp(regions.head, 0.0, 0.2)
+    maps = {
+        "face": regions.face * near,
+        "hair": regions.hair * near,
+        "beard": beard,
+        "form": shading.form(view, regions),
+        "blush": shading.blush(view),
+        "lined": (regions.hat + ramp(regions.head, 0.3, 0.1)).clamp_max(1),
+        **_skin(view, regions, logs, hidden, subject.attributes["child"]),
+        **_hair(view, regions, photo, logs, sheen),
+    }
+    maps["relief"] *= 1 - 0.5 * beard
+    return torch.stack([maps[name] for name in GUIDES])
+
+
+def _drawn_over(view: View, regions: Regions, subject: Subject) -> Tensor:
+    """Where curves take the place of what the photo shows."""
+    geometry = subject.geometry
+    shapes = [between(*lids) for lids in view.both([UPPER_LID, LOWER_LID])]
+    shapes += [between(brow - 0.022j, brow + 0.022j) for brow in geometry.brows]
+    shapes.append(between(*view.points[np.array(_OUTER_LIPS)]))
+    hidden = ramp(view.blur(view.mask(*shapes), 0.009), 0.12, 0.7)
+    if not subject.has("glasses"):
+        return hidden
+    lenses = view.blur(view.mask(*geometry.lenses), 0.03)
+    return hidden.maximum(ramp(lenses + regions.seen["glasses"], 0.03, 0.35))
+
+
+def _skin(
+    view: View, regions: Regions, logs: Tensor, hidden: Tensor, child: float
+) -> dict[str, Tensor]:
+    skin = ramp(regions.seen["face"] + regions.seen["beard"], 0.55, 0.95) * (1 - hidden)
+    skin = skin * ramp(view.blur(regions.face * regions.head, 0.018), 0.6, 0.95)
+    bare = skin * (1 - regions.beard) ** 2
+    level = filled(view.mean(logs, bare, 0.1)[None], ramp(view.blur(bare, 0.1), 0.02, 0.2))[0]
+    spread = float((((logs - level) ** 2 * bare).sum() / (bare.sum() + 1e-6)).sqrt())
+    gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.45, 1.7)) * (1 - 0.35 * child)
+    return {"level": level, "relief": gain * skin}
+
+
+def _hair(
+    view: View, regions: Regions, photo: Tensor, logs: Tensor, sheen: Tensor
+) -> dict[str, Tensor]:
+    hair = ramp(regions.seen["hair"], 0.5, 0.95)
+    level = view.mean(logs, hair, 0.06)
+    usual = float(np.log(luma(typical(photo, hair + 1e-9)) + BLACK))
+    # Grey temples and dark roots are the person's own.
+    own = 0.4 * (level - usual).clamp(-0.4, 0.9) * ramp(view.blur(hair, 0.06), 0.02, 0.3)
+    beside_face = view.blur(regions.face * regions.head, 0.06)
+    behind_neck = ramp(view.y, 0.1, 0.8) * ramp(view.x.abs(), 0.5, 0.2)
+    form = own + 0.4 * sheen - 0.25 * beside_face - 0.3 * behind_neck
+    return {"hair_level": level, "hair_form": form}
