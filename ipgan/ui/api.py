@@ -34,7 +34,7 @@ class Api:
 
     def publish(self) -> None:
         """Call inside a `gr.Blocks`. A long batch waits in a line of its own."""
-        for method in (self.caricature, self.faces, self.points, self.styles):
+        for method in (self.caricature, self.faces, self.points, self.styles, self.warnings):
             gr.api(self._endpoint(method), concurrency_id="model", concurrency_limit=2)
         gr.api(self._endpoint(self.batch), concurrency_id="batch", concurrency_limit=1)
 
@@ -81,6 +81,10 @@ class Api:
             path = self.storage.put("caricature.png", export.encode(result.image))
             gallery.append({"style": str(result.settings.style), "image": _file(path)})
         return gallery
+
+    def warnings(self, photo: FileData, face: int | str = Output.face) -> list[str]:
+        """Sentences on why a face may draw poorly, as when it is small, blurred or cut off."""
+        return list(self.artist.prepare(self._path(photo), face).warnings)
 
     def batch(
         self,

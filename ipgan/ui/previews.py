@@ -24,15 +24,7 @@ def preview(
 ) -> dict[str, Any]:
     _check_size(settings)
     result = artist.draw(cached.portrait(face, aside=view == "tile"), settings)
-    if view in ("portrait", "tile"):
-        return {"image": data_url(result.image)}
-    if view == "overlay":
-        return {"image": data_url(result.overlay())}
-    if view == "compare":
-        return {"image": data_url(result.image), "before": data_url(result.before())}
-    if view == "reshape":
-        return {"image": data_url(result.image), "shape": _shape(result)}
-    raise IpganError(f"{quote(view)} is not a view.")
+    return {**_view(result, view), "warnings": result.portrait.warnings}
 
 
 def whole_photo(cached: CachedPhoto, document: Document) -> dict[str, Any]:
@@ -43,6 +35,18 @@ def whole_photo(cached: CachedPhoto, document: Document) -> dict[str, Any]:
 def data_url(image: Image.Image, lossless: bool = False) -> str:
     format = "png" if lossless or image.has_transparency_data else "jpeg"
     return f"data:image/{format};base64,{base64.b64encode(export.encode(image, format)).decode()}"
+
+
+def _view(result: Caricature, view: str) -> dict[str, Any]:
+    if view in ("portrait", "tile"):
+        return {"image": data_url(result.image)}
+    if view == "overlay":
+        return {"image": data_url(result.overlay())}
+    if view == "compare":
+        return {"image": data_url(result.image), "before": data_url(result.before())}
+    if view == "reshape":
+        return {"image": data_url(result.image), "shape": _shape(result)}
+    raise IpganError(f"{quote(view)} is not a view.")
 
 
 def _check_size(settings: Settings) -> None:

@@ -6,7 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageChops, ImageStat
+from PIL import Image, ImageChops, ImageFilter, ImageStat
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.serving import serve
@@ -67,13 +67,15 @@ def client(app, tmp_path):
 
 @pytest.fixture(scope="session")
 def photos(tmp_path_factory, group):
-    """Paths by name: two people with a GPS tag, a group, and files that cannot be drawn."""
+    """Paths by name: two people with a GPS tag, a group, a poor photo, and bad files."""
     folder = tmp_path_factory.mktemp("photos")
     exif = Image.Exif()
     exif[0x010F] = "SecretCam"
     exif[0x8825] = {1: "N", 2: (51.0, 30.0, 0.0)}
     for name, example in zip(("astronaut", "hopper"), bundled.EXAMPLES[:2], strict=True):
         Image.open(example).save(folder / f"{name}.jpg", exif=exif, quality=95)
+    with Image.open(bundled.EXAMPLES[0]) as example:
+        example.reduce(3).filter(ImageFilter.GaussianBlur(0.7)).save(folder / "tiny.png")
     group.save(folder / "group.png")
     Image.new("RGB", (96, 96), "teal").save(folder / "blank.png")
     (folder / "cut.jpg").write_bytes(bundled.EXAMPLES[0].read_bytes()[:3000])

@@ -92,6 +92,11 @@ def test_faces_points_and_styles_match_the_library(client, artist, photos, diffe
         assert difference(Image.open(each["image"]), expected) < 0.01
 
 
+def test_warnings_are_the_librarys(client, artist, photos):
+    warnings = client.predict(handle_file(photos["tiny"]), api_name="/warnings")
+    assert warnings and tuple(warnings) == artist.prepare(photos["tiny"]).warnings
+
+
 def test_a_batch_goes_on_past_a_bad_file(client, photos):
     files = [handle_file(photos[name]) for name in ("notes", "group")]
     path, report = client.predict(files, face="all", size=64, format="webp", api_name="/batch")

@@ -142,6 +142,16 @@ def test_a_bad_photo_gets_a_sentence_and_the_photo_in_view_stays(visit, artist, 
     visit.comes_to_show(artist.draw(bundled.EXAMPLES[1]).image)
 
 
+def test_a_poor_photo_is_drawn_with_its_warnings(visit, artist, portrait, photos):
+    shown, poor = visit.page.locator("#photo .warnings"), artist.prepare(photos["tiny"])
+    visit.upload(photos["tiny"])
+    visit.comes_to_show(artist.draw(poor).image)
+    expect(shown).to_be_visible()
+    expect(shown).to_have_text(" ".join(poor.warnings))
+    visit.button("Undo").click()
+    expect(shown).to_have_text(" ".join(portrait.warnings))
+
+
 def test_a_late_reply_for_an_earlier_photo_is_dropped(visit, artist, portrait, photos):
     held = []
     visit.page.route("**/upload*", lambda route: held.append(route))

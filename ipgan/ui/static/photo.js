@@ -20,6 +20,7 @@ function round(src, label, click) {
 export function photo(element) {
   const print = element.querySelector(".print img");
   const faces = element.querySelector(".faces");
+  const warnings = element.querySelector(".warnings");
   const examples = config.examples.map(({ thumbnail }, index) =>
     round(thumbnail, `Example ${index + 1}`, () => openExample(index)),
   );
@@ -55,6 +56,9 @@ export function photo(element) {
 
   watch(() => {
     const { photo: id, face } = state.person;
+    const sentences = state.warnings.join(" ");
+    if (warnings.textContent !== sentences) warnings.textContent = sentences;
+    warnings.hidden = !sentences;
     if (current !== source(id)) {
       current = source(id);
       printed = searched = null;

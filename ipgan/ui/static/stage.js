@@ -5,7 +5,7 @@ import { config } from "./config.js";
 import { pause } from "./dom.js";
 import { handles } from "./handles.js";
 import { call, RETRY_MS } from "./link.js";
-import { groupOrder, order, state, subject, watch } from "./state.js";
+import { groupOrder, order, state, subject, update, watch } from "./state.js";
 
 export function stage(element) {
   const root = element.querySelector(".stage");
@@ -33,6 +33,8 @@ export function stage(element) {
     if (reply.shape) showHandles(reply.shape);
     Object.assign(root.dataset, { view, state: "drawn" });
     problem.textContent = "";
+    const { warnings = [] } = reply;
+    if (String(warnings) !== String(state.warnings)) update({ warnings });
   }
 
   async function catchUp() {

@@ -14,6 +14,7 @@ export const ready = new Promise((resolve) => (started = resolve));
 
 export const state = {
   view: "portrait",
+  warnings: [], // Of the face in view: why it may draw poorly.
   opening: false, // A new photo is on its way.
   batchLength: 0, // The photos listed for a batch that has not finished. A reload loses them.
 
