@@ -29,6 +29,8 @@ _PARAMETERS = {
 # Gradio writes a file's `url` into its snippets, as handle_file(url).
 _PHOTO = {"path": "me.jpg", "url": "me.jpg", "meta": {"_type": "gradio.FileData"}}
 _EXAMPLES = {"photo": _PHOTO, "photos": [_PHOTO]}
+# It quotes a default there only if the type is `str` or starts with a literal.
+_TYPES = {"face": "Literal['subject', 'all'] | int"}
 
 
 class DocumentedBlocks(GuardedBlocks):
@@ -38,6 +40,9 @@ class DocumentedBlocks(GuardedBlocks):
             for parameter in endpoint["parameters"]:
                 name = parameter["parameter_name"]
                 parameter["label"] = name
-                parameter["python_type"]["description"] = _PARAMETERS.get(name, "")
+                parameter["python_type"] = {
+                    "type": _TYPES.get(name, parameter["python_type"]["type"]),
+                    "description": _PARAMETERS.get(name, ""),
+                }
                 parameter["example_input"] = _EXAMPLES.get(name, parameter["parameter_default"])
         return info
