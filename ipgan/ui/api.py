@@ -95,7 +95,7 @@ class Api:
         format: str = Output.format,
         dpi: int | None = Output.dpi,
     ) -> tuple[FileData, list[dict]]:
-        """Draw many photos. Returns a ZIP, and for each photo its files or its error."""
+        """Draw many photos. Returns a ZIP, and for each photo its files, error and warnings."""
         uploads = [self._path(each) for each in (photos if isinstance(photos, list) else [photos])]
         output, progress = Output(layout, face, format, dpi), gr.Progress()
         with self.storage.workspace() as work:

@@ -52,8 +52,12 @@ class Batch:
     def entry(self, place: int) -> dict:
         """What became of one photo."""
         outcome = self._outcomes.get(place) or Outcome(Path(), (), "The batch was stopped first.")
-        files = [self._inside(file) for file in outcome.files]
-        return {"photo": str(self.names[place]), "files": files, "error": outcome.error}
+        return {
+            "photo": str(self.names[place]),
+            "files": [self._inside(file) for file in outcome.files],
+            "error": outcome.error,
+            "warnings": list(outcome.warnings),
+        }
 
     def report(self) -> list[dict]:
         return [self.entry(place) for place in range(len(self.names))]

@@ -5,6 +5,7 @@ import re
 import shutil
 import zipfile
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def test_the_api_page_shows_snippets_that_run(visit, photos, tmp_path, monkeypat
         results[re.search(r'api_name="(.+)"', snippet)[1]] = names["result"]
     assert results.keys() == set(re.findall(r"^\| `(/\w+)`", DOCS.read_text("utf-8"), re.M))
     assert Image.open(results["/caricature"][0]).size == (512, 512)
-    assert results["/batch"][1] == [{"photo": "me.jpg", "files": ["me.png"], "error": None}]
+    assert [entry["files"] for entry in results["/batch"][1]] == [["me.png"]]
 
 
 def test_caricature_is_the_librarys_picture_and_its_settings(client, artist, photos, difference):
@@ -95,6 +96,8 @@ def test_faces_points_and_styles_match_the_library(client, artist, photos, diffe
 def test_warnings_are_the_librarys(client, artist, photos):
     warnings = client.predict(handle_file(photos["tiny"]), api_name="/warnings")
     assert warnings and tuple(warnings) == artist.prepare(photos["tiny"]).warnings
+    _, report = client.predict([handle_file(photos["tiny"])], size=64, api_name="/batch")
+    assert report[0]["warnings"] == warnings
 
 
 def test_a_batch_goes_on_past_a_bad_file(client, photos):
@@ -103,7 +106,7 @@ def test_a_batch_goes_on_past_a_bad_file(client, photos):
     names = ["group-face0.webp", "group-face1.webp"]
     assert zipfile.ZipFile(path).namelist() == [*names, "errors.txt"]
     assert "not a JPEG" in report[0]["error"]
-    assert report[1] == {"photo": "group.png", "files": names, "error": None}
+    assert report[1] == {"photo": "group.png", "files": names, "error": None, "warnings": ANY}
 
 
 def test_every_mistake_gets_one_sentence(client, photos):

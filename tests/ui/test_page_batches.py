@@ -129,6 +129,13 @@ def test_adding_again_doubles_nothing_and_draws_after_the_uploads_expired(visit,
     assert set(panel.archive().namelist()) == {*first, "me.png", "me (2).png"}
 
 
+def test_a_poor_photos_warnings_are_in_the_list(visit, artist, photos):
+    panel = Panel(visit)
+    panel.add("Add photos", photos["tiny"])
+    assert panel.archive().namelist() == ["tiny.png", "contents.txt"]
+    expect(panel.rows).to_contain_text(artist.prepare(photos["tiny"]).warnings[0])
+
+
 def test_a_stopped_batch_gives_what_it_drew(visit, team):
     panel = Panel(visit)
     panel.add("Add a folder", team)

@@ -68,8 +68,8 @@ function say(words) {
 /** Shows `entries`, which say what became of the first so many of `drawing`. */
 function showEntries(drawing, entries) {
   drawing.forEach(({ row }, place) => {
-    const { files = [], error } = entries[place] ?? {};
-    const words = [files.length ? `→ ${files.join(", ")}` : "", error ?? ""].join(" ").trim();
+    const { files = [], error, warnings = [] } = entries[place] ?? {};
+    const words = [files.length && `→ ${files.join(", ")}`, error, ...warnings].filter(Boolean).join("\n");
     if (row.lastChild.textContent !== words) row.lastChild.textContent = words;
     row.classList.toggle("failed", Boolean(error));
   });

@@ -3,10 +3,9 @@
 import { takesDpi, takesSize } from "./output.js";
 import { state, watch } from "./state.js";
 
-const noShape = ({ alpha }) => alpha === 0 && "This does nothing while α is 0.";
 const REASONS = {
-  noise: noShape,
-  features: noShape,
+  noise: ({ alpha }) => alpha === 0 && "The noise does nothing while α is 0.",
+  features: ({ alpha }) => alpha === 0 && "The features do nothing while α is 0.",
   variations: ({ alpha }) => alpha === 0 && "The takes are all alike while α is 0.",
   styles: ({ strength }) => strength === 0 && "No style shows while the paint strength is 0.",
   backdrops: () => state.view === "scene" && "The whole photo keeps its own backdrop.",
