@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -39,12 +39,14 @@ def draw_scene(
     photo: PhotoSource,
     settings: Settings | None = None,
     faces: Sequence[Face] | None = None,
+    own: Mapping[int, Settings] | None = None,
 ) -> Image.Image:
     """The photo at its own resolution, with each of `faces` (by default, all) as a caricature.
 
+    `own` gives some faces, by their place in `faces`, settings of their own.
     `strength=0` leaves the heads unpainted. `size` and `backdrop` play no part.
     """
-    photo, settings = open_photo(photo), settings or Settings()
+    photo, shared = open_photo(photo), settings or Settings()
     faces = faces or artist.find_faces(photo) or [artist.prepare(photo).face]
     canvas = load_image(photo)
     scale = canvas.width / photo.size[0]
@@ -56,7 +58,7 @@ def draw_scene(
     heads = {}
     # Nearer heads are larger, and go on top. Only one portrait is held at a time.
     for index in sorted(range(len(faces)), key=lambda index: faces[index].size):
-        portrait = artist.prepare(photo, faces[index])
+        portrait, settings = artist.prepare(photo, faces[index]), (own or {}).get(index, shared)
         alignment = portrait.alignment.scaled(scale)
         code = painting.style_code(portrait, settings)
         points, displacements, edits = shaping.controls(portrait, settings)

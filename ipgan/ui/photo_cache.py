@@ -82,9 +82,8 @@ class CachedPhoto:
             )
             for face in self.faces
         ]
-        # One set of settings serves every head, and dragged points suit only their own.
-        shared = document.settings.updated({"edits": ()} if len(faces) > 1 else {})
-        return draw_scene(self._artist, photo, shared, faces)
+        own = {index: document.settings_for(index) for index in range(len(faces))}
+        return draw_scene(self._artist, photo, document.settings, faces, own)
 
 
 class PhotoCache:

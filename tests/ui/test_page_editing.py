@@ -154,3 +154,28 @@ def test_each_face_keeps_its_own_shape_in_download_all(visit, artist, photos, di
     archive = zipfile.ZipFile(io.BytesIO(visit.download(visit.button("Download all 2"))[1]))
     for name, expected in zip(archive.namelist(), (artist.draw(group).image, second), strict=True):
         assert difference(Image.open(archive.open(name)), expected) < 0.05
+
+
+def test_a_drag_is_in_the_whole_photo_on_its_own_face_alone(visit, photos, difference):
+    def whole_photo():
+        visit.button("Whole photo").click()
+        visit.page.wait_for_selector("#stage [data-view=scene][aria-busy=false]")
+        data = visit.download(visit.button("Download PNG"))[1]
+        return visit.image(), Image.open(io.BytesIO(data))
+
+    visit.upload(photos["group"])
+    expect(visit.button("Face 2")).to_be_visible()
+    plain = whole_photo()
+    visit.button("Face 2").click()  # On the left.
+    visit.nudge(JAW)
+    visit.button("Face 1").click()
+    for before, after in zip(plain, whole_photo(), strict=True):
+        width, height = before.size
+        halves = ((0, 0, width // 2, height), (width * 2 // 3, 0, width, height))
+        left, right = (difference(before.crop(box), after.crop(box)) for box in halves)
+        assert left > max(0.02, 5 * right)
+
+    visit.unfold("Variations")
+    visit.button("α 0.5").click()
+    document = visit.saved()
+    assert [document.settings_for(face).alpha for face in (0, 1)] == [0.5, 0.5]
