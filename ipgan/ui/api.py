@@ -34,7 +34,7 @@ class Api:
 
     def publish(self) -> None:
         """Call inside a `gr.Blocks`. A long batch waits in a line of its own."""
-        for method in (self.caricature, self.faces, self.points, self.styles):
+        for method in (self.caricature, self.faces, self.points, self.styles, self.warnings):
             gr.api(self._endpoint(method), concurrency_id="model", concurrency_limit=2)
         gr.api(self._endpoint(self.batch), concurrency_id="batch", concurrency_limit=1)
 
@@ -82,6 +82,10 @@ class Api:
             gallery.append({"style": str(result.settings.style), "image": _file(path)})
         return gallery
 
+    def warnings(self, photo: FileData, face: int | str = Output.face) -> list[str]:
+        """Sentences on why a face may draw poorly, as when it is small, blurred or cut off."""
+        return list(self.artist.prepare(self._path(photo), face).warnings)
+
     def batch(
         self,
         photos: list[FileData],
@@ -91,7 +95,7 @@ class Api:
         format: str = Output.format,
         dpi: int | None = Output.dpi,
     ) -> tuple[FileData, list[dict]]:
-        """Draw many photos. Returns a ZIP, and for each photo its files or its error."""
+        """Draw many photos. Returns a ZIP, and for each photo its files, error and warnings."""
         uploads = [self._path(each) for each in (photos if isinstance(photos, list) else [photos])]
         output, progress = Output(layout, face, format, dpi), gr.Progress()
         with self.storage.workspace() as work:
