@@ -19,7 +19,7 @@ from .styles import Dials
 from .subject import Subject
 
 _BLUSH = (0.012, -0.085, -0.055)
-_DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.32, 0.15, 0.3
+_DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.5, 0.2, 0.3
 """The most log brightness that the photo may take from or add to the skin, and to the hair."""
 
 

@@ -71,12 +71,12 @@ class Hair:
     depth: Values
     """How thick the hair is there."""
     curly: bool
+    length: float
+    """From 0, for cropped hair, to 1."""
 
 
 @dataclass(frozen=True)
 class Expression:
-    opening: float
-    """The eyes' height over their width."""
     gaze: complex
     """The irises' offset from the middle of the eyes, in widths of an eye."""
     lashes: float

@@ -37,12 +37,12 @@ TRAITS = {
     "jaw": Trait(3.2, -0.22, 0.2),
     "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
     "chin": Trait(3.0, -0.45, 0.5),
-    "nose": Trait(2.9, -0.26, 0.42, 0.06),
+    "nose": Trait(2.7, -0.26, 0.3, 0.01),
     "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
-    "mouth": Trait(1.5, -0.06, 0.22, 0.07),
+    "mouth": Trait(1.5, -0.03, 0.26, 0.11),
     "length": Trait(1.3, -0.08, 0.13),
-    "eyes": Trait(1.0, 0.08, 0.34, 0.17),
-    "brows": Trait(1.2, -0.1, 0.34, 0.08),
+    "eyes": Trait(1.3, 0.04, 0.32, 0.13),
+    "brows": Trait(1.2, -0.12, 0.28, 0.04),
     "brow_tilt": Trait(0.8, -0.04, 0.025),
 }
 HEAD_SCALE, BODY_SCALE = 1.2, 0.58
@@ -50,7 +50,7 @@ _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
 _CHILD_GAIN, _PROFILE_GAIN = 0.4, 0.3
 """What is left of the exaggeration for a child, and for a face in profile."""
-_FRIENDLINESS = 0.016
+_FRIENDLINESS = 0.026
 """How far everyone's mouth turns up at the corners, in outer-eye spans."""
 _NECK = (0.0, 0.5, 0.34)
 """Where the neck meets the head, on the average face."""
@@ -158,11 +158,11 @@ class Exaggerator:
 
         # A tall crown grows and a low one shrinks; the skull gives way to a heavy jaw.
         crown = reach[:, 3:6].mean(1, keepdim=True) / scale
-        height = 0.02 + 0.1 * torch.tanh(8 * (crown - 0.63)) - 0.1 * amounts["jaw"]
+        height = -0.08 + 0.1 * torch.tanh(8 * (crown - 0.63)) - 0.1 * amounts["jaw"]
         height = (
-            (height + 0.5 * amounts["length"]) * (1 - child) - 0.08 * child + amounts["forehead"]
+            (height + 0.5 * amounts["length"]) * (1 - child) - 0.12 * child + amounts["forehead"]
         )
-        width = 0.05 + 0.5 * amounts["cheeks"] - 0.3 * amounts["jaw"] - 0.5 * amounts["length"]
+        width = 0.02 + 0.5 * amounts["cheeks"] - 0.3 * amounts["jaw"] - 0.5 * amounts["length"]
         width = width * (1 - 0.7 * child) + 0.35 * amounts["forehead"]
         hairline = forehead(self.average)[::2].expand(len(faces), -1, -1)
         reshaped = _reshaped(front, amounts)
@@ -270,7 +270,7 @@ def _rim(
     # Big hair gets bigger, and bare ears stand out. Long hair narrows towards the small body, or it
     # would end in a corner on each side.
     thickness = (radius - least).clamp_max(0.2)
-    fuller = thickness * torch.tensor([-0.1, 0.12, 0.3, 0.36, 0.36, 0.36, 0.3, 0.12, -0.1])
+    fuller = thickness * torch.tensor([-0.1, 0.1, 0.15, 0.15, 0.15, 0.15, 0.15, 0.1, -0.1])
     fuller = fuller + 0.1 * height * (-directions[:, 1]).relu()
     fuller = fuller + (0.02 - 0.1 * thickness) * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions

@@ -50,7 +50,7 @@ def analyse(
     strands = Strands(view, regions, attributes["curly"])
     sheen = shading.sheen(view, regions)
     locks, hair = strands.locks(sheen)
-    beard, beard_colour = find_beard(view, regions, light)
+    beard, beard_colour = find_beard(view, regions, light, attributes["elder"])
     brows, brows_seen, brow_width, brow_depth = marks.find_brows(view, regions)
     folds, fold_depths = marks.find_folds(view, regions)
     lenses, frames = marks.find_lenses(view, attributes["sunglasses"] > 0.5)

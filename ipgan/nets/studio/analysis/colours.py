@@ -62,13 +62,14 @@ def find_palette(
     return Palette(skin=skin, tie=tie, **colours)
 
 
-def find_beard(view: View, regions: Regions, light: Light) -> tuple[Tensor, Colour]:
+def find_beard(view: View, regions: Regions, light: Light, elder: float) -> tuple[Tensor, Colour]:
     """How densely whiskers cover each place, from 0 to 1, and their colour."""
     photo, zone = light.corrected(view.small), regions.seen["beard"]
     skin = typical(photo, regions.seen["face"] ** 2 + 1e-6) + 0.01
     middle, dark = (typical(photo, zone**4 + 1e-9, *ranks) for ranks in ((0.3, 0.8), (0.05, 0.4)))
     chroma = np.hypot(*to_lab(middle)[1:]) / (np.hypot(*to_lab(skin)[1:]) + 1)
-    if luma(middle) > 0.68 * luma(skin) and (chroma < 0.62 or luma(middle) > 1.1 * luma(skin)):
+    pale = luma(middle) / luma(skin)
+    if elder > 0.4 and pale > 0.68 and (chroma < 0.62 or pale > 1.1):
         # A grey beard differs from the skin in colour more than in brightness.
         lightness = np.clip(to_lab(middle)[0] * 1.25, 55, 90)
         return ramp(view.blur(regions.beard, 0.01), 0.25, 0.75), to_rgb((lightness, 1, 4))
@@ -76,7 +77,7 @@ def find_beard(view: View, regions: Regions, light: Light) -> tuple[Tensor, Colo
     level = view.mean(logs, regions.seen["face"] ** 4, 0.14)
     darkness = ramp(view.blur(level - logs, 0.008), 0.02, 0.62)
     lightness, a, b = to_lab(dark * min(luma(light.skin) / luma(skin), 1.2))
-    within = ramp(view.blur(regions.beard, 0.018), 0.1, 0.5)
+    within = ramp(view.blur(regions.beard, 0.018), 0.2, 0.6)
     return within * (0.2 + 0.8 * darkness), _natural(to_rgb((0.8 * lightness, 0.45 * a, 0.6 * b)))
 
 
@@ -84,12 +85,12 @@ def _natural(colour: Colour) -> Colour:
     """Hair's `colour` without the tint of the room, unless it is plainly dyed."""
     light, a, b = to_lab(colour)
     hue = complex(a, b) * np.exp(-1j * _NATURAL_HAIR_HUE)
-    warmth = max(hue.real, 0)
+    warmth = max(hue.real, 0.85 * min(a, abs(hue)) * (b > -0.3 * a), 0)
     natural = complex(
         warmth * 1.1 + 1.2,
         np.clip(hue.imag, -0.45 * warmth, warmth * np.interp(light, (35, 65), (0.0, 0.35))),
     )
-    hue = mix(natural, hue, float(np.clip(3 * abs(hue - natural) / _DYED - 2, 0, 1)))
+    hue = mix(natural, hue, float(np.clip(3 * abs(hue - natural) / _DYED - 2, 0, 1) * (light > 25)))
     hue = hue * np.exp(1j * _NATURAL_HAIR_HUE)
     return to_rgb(
         (np.hypot(light * np.interp(light, (15, 50), (0.8, 1.12)), 11), hue.real, hue.imag)

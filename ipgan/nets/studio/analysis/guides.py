@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ....vector.curves import between
+from ....geometry.spline import sample, spline_grid
+from ....vector.curves import as_pairs, between
 from ..colour import BLACK, luma
 from ..filters import filled, ramp
 from ..subject import Subject
@@ -14,7 +15,7 @@ from . import shading
 from .light import typical
 from .marks import LOWER_LID, UPPER_LID
 from .regions import Regions
-from .view import View, grey
+from .view import CELLS, View, both_sides, grey, resized
 
 GUIDES = {
     "face": "the share that is skin",
@@ -29,7 +30,9 @@ GUIDES = {
     "lined": "where the painter's own lines are kept",
 }
 _OUTER_LIPS = (61, 40, 37, 0, 267, 270, 291), (61, 91, 84, 17, 314, 321, 291)
-_USUAL_RELIEF = 0.13
+_CENTRAL = (70, 66, 9, 296, 300, 346, 425, 432, 424, 200, 204, 212, 205, 117)
+_PAIRED = (103, 108, 21, 105, 33, 133, 234, 50, 129, 45, 61, 58, 136, 148, 83)
+_USUAL_RELIEF = 0.19
 """The spread of a face's log brightness about its local mean, as it is painted."""
 
 
@@ -39,9 +42,14 @@ def find_guides(
     """`GUIDES`, from the corrected `photo`."""
     logs, hidden = (grey(photo) + BLACK).log(), _drawn_over(view, regions, subject)
     near = ramp(regions.head, 0.0, 0.2)
+    # The scalp shows through cropped hair, which has no sharp edge.
+    thin = (1 - subject.hair.length) * float(
+        np.interp(regions.seen["hair"].mean(), (0.012, 0.035), (1, 0.3))
+    )
+    hair = torch.lerp(regions.hair, view.blur(regions.hair, 0.02) * 0.6 * (1 - regions.hat), thin)
     maps = {
-        "face": regions.face * near,
-        "hair": regions.hair * near,
+        "face": (regions.face + regions.hair - hair) * near,
+        "hair": hair * near,
         "beard": beard,
         "form": shading.form(view, regions),
         "blush": shading.blush(view),
@@ -57,13 +65,14 @@ def _drawn_over(view: View, regions: Regions, subject: Subject) -> Tensor:
     """Where curves take the place of what the photo shows."""
     geometry = subject.geometry
     shapes = [between(*lids) for lids in view.both([UPPER_LID, LOWER_LID])]
-    shapes += [between(brow - 0.022j, brow + 0.022j) for brow in geometry.brows]
+    shapes += [between(brow - 0.014j, brow + 0.014j) for brow in geometry.brows]
     shapes.append(between(*view.points[np.array(_OUTER_LIPS)]))
-    hidden = ramp(view.blur(view.mask(*shapes), 0.009), 0.12, 0.7)
+    hidden = ramp(view.blur(view.mask(*shapes), 0.007), 0.3, 0.9)
     if not subject.has("glasses"):
         return hidden
-    lenses = view.blur(view.mask(*geometry.lenses), 0.03)
-    return hidden.maximum(ramp(lenses + regions.seen["glasses"], 0.03, 0.35))
+    lenses = view.blur(view.mask(*geometry.lenses), 0.025)
+    within = 1.0 if subject.has("sunglasses") else 1 - 0.55 * ramp(lenses, 0.8, 0.98)
+    return hidden.maximum(ramp(lenses + regions.seen["glasses"], 0.03, 0.35) * within)
 
 
 def _skin(
@@ -72,10 +81,26 @@ def _skin(
     skin = ramp(regions.seen["face"] + regions.seen["beard"], 0.55, 0.95) * (1 - hidden)
     skin = skin * ramp(view.blur(regions.face * regions.head, 0.018), 0.6, 0.95)
     bare = skin * (1 - regions.beard) ** 2
-    level = filled(view.mean(logs, bare, 0.1)[None], ramp(view.blur(bare, 0.1), 0.02, 0.2))[0]
+    level = filled(view.mean(logs, bare, 0.12)[None], ramp(view.blur(bare, 0.12), 0.02, 0.2))[0]
+    level = level + _lopsided(view, (logs - level) * skin, skin)
     spread = float((((logs - level) ** 2 * bare).sum() / (bare.sum() + 1e-6)).sqrt())
-    gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.45, 1.7)) * (1 - 0.35 * child)
-    return {"level": level, "relief": gain * skin}
+    gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.5, 1.9)) * (1 - 0.2 * child)
+    # Likeness lies around the features. On a cheek or a forehead, relief is mostly blotches.
+    central = ramp(view.blur(view.mask(view.points[list(_CENTRAL)]), 0.045), 0.1, 0.7)
+    return {"level": level, "relief": gain * skin * (0.45 + 0.65 * central)}
+
+
+def _lopsided(view: View, relief: Tensor, skin: Tensor) -> Tensor:
+    """The broad part of `relief` that the other side of the face lacks: the light's doing."""
+    here = both_sides(_PAIRED)
+    start, end = (
+        torch.from_numpy(as_pairs(view.points[each.ravel()] / view.reach))[None]
+        for each in (here[::-1], here)
+    )
+    grid = resized(spline_grid(start, end - start, 32, 32)[0].permute(2, 0, 1), CELLS)
+    twin, seen = sample(torch.stack([relief, skin])[None], grid.permute(1, 2, 0)[None])[0]
+    frontal = float(np.interp(abs(view.yaw), (0.3, 0.6), (1, 0)))
+    return view.blur((relief * seen - twin * skin) * 0.42 * frontal, 0.018)
 
 
 def _hair(

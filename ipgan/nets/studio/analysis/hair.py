@@ -57,6 +57,7 @@ class Strands:
             (beside > 0.1).astype(float),
             depth * (0.4 + 0.6 * self._length),
             self._curly,
+            self._length,
         )
 
     def whiskers(self, density: Tensor) -> Curve:

@@ -46,7 +46,7 @@ def find_brows(view: View, regions: Regions) -> tuple[Curve, Values, float, floa
     return (
         lines + 0.7 * offsets[middle] * view.down,
         shown,
-        float(np.clip(width, 0.022, 0.05)),
+        float(np.clip(0.45 * width + 0.035 * depth, 0.017, 0.052)),
         depth,
     )
 
@@ -70,9 +70,8 @@ def find_folds(view: View, regions: Regions) -> tuple[Curve, Values]:
 
 def find_expression(view: View, skin_level: float) -> Expression:
     """`skin_level` is the log brightness of the cheeks."""
-    upper, lower = (view.front[both_sides(lid)] for lid in (UPPER_LID, LOWER_LID))
-    width = np.abs(upper[:, 0, 0] - upper[:, -1, 0])
-    opening = (lower - upper)[:, 3:6, 1].mean(1) / width
+    corners = view.front[both_sides((33, 133)), 0]
+    width = np.abs(corners[:, 0] - corners[:, 1])
     lids = view.both([UPPER_LID, LOWER_LID])
     gaze = (view.points[list(IRISES)] - lids[:, 0, [0, -1]].mean(1)) / view.right / width
     rim = view.at(view.logs, lids[:, 0, :4] - 0.004 * view.down).mean(1)
@@ -88,9 +87,8 @@ def find_expression(view: View, skin_level: float) -> Expression:
     teeth = 0.0 if not rows[:5].any() else (ends[0] + 1.5) / 9 if len(ends) else 1.0
     row = whiteness[max(1, int(4 * teeth))]
     return Expression(
-        opening=float(np.average(opening, 0, weights)),
         gaze=complex(np.average(gaze, 0, weights)),
-        lashes=float(np.clip(np.average(skin_level - rim, 0, weights) / 0.6 - 1.1, 0, 1)),
+        lashes=float(np.clip(np.average(skin_level - rim, 0, weights) / 0.5 - 1.15, 0, 1)),
         teeth=float(teeth),
         lower_teeth=bool(rows[-3:].any()),
         tooth_gap=bool(teeth and min(row[3], row[5]) - row[4] > 0.3),

@@ -21,7 +21,7 @@ _SKULL_CENTRE, _SKULL_RADII = (0, -0.17, 0.33), (0.36, 0.42, 0.44)
 """The least skull that any head has, on the average mesh."""
 _FEATURES = (130, 29, 56, 286, 259, 359, 436, 422, 200, 202, 216)
 """Around the eyes, the nose and the mouth, which are drawn whatever hides them."""
-_LEAST_HAT, _LEAST_EAR = 0.05, 0.0022
+_LEAST_HAT, _LEAST_EAR = 0.05, 0.0013
 """Areas, in square crop units."""
 _LOWEST_HAIR = 1.15
 _CELL = 1 / CELLS
@@ -69,6 +69,9 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     face = torch.lerp(skin.maximum(bare), jaw, lower).maximum(core).clamp_max(1)
 
     skull = _skull(view)
+    face = face * ramp(skull, 1.4, 1.25).maximum(ramp(view.blur(mesh, 0.04), 0.03, 0.2)).maximum(
+        part["beard"]
+    )
     cranium = ramp(skull - 0.14 * (1 - in_photo), 1.04, 0.96) * ramp(view.along, 0.2, 0.1)
     bounds = (view.x.abs() / view.reach) ** 4 + (
         view.y / torch.where(view.y > 0, _LOWEST_HAIR, view.reach)
@@ -76,6 +79,9 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     soft = view.blur(
         (face + covering).clamp_max(1).maximum(cranium) * ramp(bounds, 1.0, 0.7), 0.024
     )
+    # Thin scraps beside the jaw are collars and shadows more often than hair.
+    broad = ramp(view.blur(soft, 0.06), 0.5, 0.62)
+    soft = soft * ramp(view.blur(broad, 0.04), 0.03, 0.25).maximum(view.blur(face, 0.02))
     # Dents in the top of a head are mistakes.
     soft = soft.maximum(view.blur(soft, 0.075) * ramp(view.along, 0.0, -0.25))
     # A profile's nose and lips are finer than the rest of the outline.
@@ -169,7 +175,7 @@ def _ears(view: View, mask: Tensor, face: Tensor, cell: float) -> tuple[Curve, t
         near = (
             torch.hypot(view.across - root.real - 0.06 * side, 0.7 * (view.along - root.imag)) < 0.2
         )
-        own = near & (mask > 0.42)
+        own = near & (mask > 0.3)
         seen[index] = bool(own.sum() * cell > _LEAST_EAR and side * view.yaw < 0.33)
         if not seen[index]:
             ears[index] = root + np.array([-0.1j, 0.1j, 0.08 * side])

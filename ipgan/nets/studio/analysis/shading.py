@@ -13,17 +13,14 @@ from .view import View
 # fmt: off
 _FORM = (
     # From vertex, to vertex, radius, and the tone on the lit side and on the shaded side.
-    (225, 221, 0.026, -0.07, -0.10),  # eye socket
-    (55, 244, 0.024, -0.07, -0.13),
-    (114, 49, 0.022, -0.04, -0.15),  # side of the nose
-    (64, 94, 0.017, -0.10, -0.13),  # under the nose
-    (182, 18, 0.017, -0.08, -0.11),  # under the lip
-    (137, 207, 0.05, -0.02, -0.06),  # under the cheekbone
-    (117, 101, 0.04, 0.075, 0.03),  # cheekbone
-    (108, 151, 0.075, 0.07, 0.0),  # forehead
-    (6, 5, 0.013, 0.05, 0.04),  # bridge of the nose
-    (45, 4, 0.017, 0.11, 0.0),  # its tip
-    (208, 199, 0.03, 0.06, 0.0),  # chin
+    (55, 244, 0.024, -0.02, -0.04),  # eye socket
+    (47, 129, 0.024, 0.0, -0.05),  # beside the nose
+    (64, 94, 0.017, -0.04, -0.06),  # under the nose
+    (182, 18, 0.017, -0.05, -0.07),  # under the lip
+    (117, 101, 0.045, 0.05, 0.025),  # cheekbone
+    (108, 151, 0.075, 0.04, 0.0),  # forehead
+    (45, 4, 0.02, 0.06, 0.0),  # tip of the nose
+    (208, 199, 0.03, 0.035, 0.0),  # chin
 )
 # fmt: on
 _BLUSH = ((50, 101, 0.075, 1, 1), (4, 45, 0.042, 0.4, 0.4))
@@ -41,7 +38,7 @@ def form(view: View, regions: Regions) -> Tensor:
     soft = view.blur(torch.stack([face, regions.head * (1 - regions.face)]), 0.028)
     rim = 1 - soft[0].roll((-3, 6 * side), (0, 1))
     cast = soft[1].roll((4, -2 * side), (0, 1))
-    return _spots(view, _FORM) - 0.15 * rim - 0.1 * (1 - view.blur(face, 0.07)) - 0.15 * cast
+    return _spots(view, _FORM) - 0.13 * rim - 0.08 * (1 - view.blur(face, 0.07)) - 0.11 * cast
 
 
 def blush(view: View) -> Tensor:

@@ -13,8 +13,6 @@ from ..colour import WHITE, luma, mix
 from ..subject import Subject
 from .pen import Pen, toned
 
-_SHUT = 0.1
-"""Eyes that are open less than this share of their width are drawn shut."""
 _HIDDEN = 0.9
 """The yaw at which the nose hides the far eye."""
 _POINTS = 20
@@ -32,22 +30,12 @@ def draw_eyes(pen: Pen, subject: Subject, face: Path) -> None:
         if side * subject.yaw > _HIDDEN:
             continue
         upper, lower = arc(upper, 3, _POINTS), arc(lower, 3, _POINTS)
-        if subject.expression.opening < _SHUT:
-            pen.line(
-                (upper + lower) / 2 + 0.05j * right * full * taper(_POINTS),
-                subject.palette.skin,
-                1.6,
-                1,
-                face,
-                0.4,
-            )
-            continue
-        # A squint or a downward look is opened enough to show who is in there.
+        # A blink, a squint or a downward look is opened enough to show who is in there.
         height = abs(((lower - upper) / right).imag[_POINTS // 2])
-        lacking = max(np.hypot(height, 0.17 * full), (0.3 + 0.08 * child) * full) - height
+        lacking = max(np.hypot(height, 0.12 * full), (0.27 + 0.09 * child) * full) - height
         bow = 1j * right * lacking * taper(_POINTS, 0.52, 0.8)
         upper, lower = upper - 0.8 * bow, lower + 0.2 * bow
-        radius = full * (0.262 + 0.035 * child)
+        radius = full * (0.268 + 0.035 * child)
         gaze = np.clip(0.7 * subject.expression.gaze.real * full, -0.17 * width, 0.17 * width)
         centre = (upper[0] + upper[-1]) / 2 + right * (gaze - 0.03 * side * width)
         bottom, top = ((lid[_POINTS // 2] - centre) / right for lid in (lower, upper))
@@ -69,7 +57,7 @@ def _eyeball(
     canvas, skin, iris = pen.canvas, subject.palette.skin, subject.palette.iris
     opening = between(upper, lower)
     within = path_of(opening)
-    white = mix(WHITE, skin, 0.1 + 0.2 * (1 - luma(skin)))
+    white = mix(WHITE, skin, 0.13 + 0.22 * (1 - luma(skin)))
     canvas.fill(opening, white)
 
     def disc(offset: complex, share: float) -> Curve:
@@ -81,7 +69,7 @@ def _eyeball(
     if pen["flat"] < 0.7:
         canvas.fill(disc(0.08 + 0.27j, 0.56), toned(iris, 0.45), 0.7, within)
     canvas.fill(disc(0, 0.46), _PUPIL, 1, within)
-    canvas.stroke(upper, 1.05 * radius, toned(skin, -1.3), 0.27, within)
+    canvas.stroke(upper, 1.0 * radius, toned(skin, -1.3), 0.33, within)
     canvas.fill(disc(-0.36 - 0.2j, 0.21), WHITE, 0.96, within)
 
 

@@ -14,7 +14,9 @@ from ..filters import ramp
 from ..subject import Subject
 from .pen import Pen, toned
 
-_WING = (209, 49, 102, 64, 98)
+_WING = (209, 49, 129, 64, 98)
+_WING_BULGE = np.array([0.5, 1, 1, 1.2, 0.3]) * 0.011
+"""The mesh lies within the wings of the nose by this much."""
 _NOSTRIL = (235, 166, 79, 239, 241), (235, 75, 60, 20, 241)
 _RIDGE = ((168, 193), (6, 122), (197, 196), (195, 3), (5, 51), (4, 45), (1, 44), (19, 125), (2, 97))
 """Pairs across the nose, from the brow down: a vertex on its ridge, and the one to its left."""
@@ -43,7 +45,8 @@ def draw_nose(pen: Pen, subject: Subject) -> None:
     down = unit(mesh[152] - mesh[168])
     for side, wing, (upper, lower) in zip((-1, 1), wings, nostrils, strict=True):
         seen = float(ramp(np.array(side * yaw), 0.55, 0.3))
-        pen.line(arc(wing, 3, 14)[2:], skin, 0.9, 0.85 * seen, peak=0.6)
+        wing = wing - 1j * side * down * pen.scale * _WING_BULGE
+        pen.line(arc(wing, 3, 14)[3:], skin, 0.9, 0.85 * seen, peak=0.6)
         upper, lower = arc(upper, 2, 12), arc(lower, 2, 12)
         height = float(
             np.clip(((lower - upper) / down).real[6], 0.009 * pen.scale, 0.022 * pen.scale)
@@ -58,7 +61,7 @@ def draw_nose(pen: Pen, subject: Subject) -> None:
         )
 
     # A turned nose shows its profile. A frontal one has only a line down its shaded side.
-    turn = float(ramp(np.array(abs(yaw)), 0.12, 0.42))
+    turn = float(ramp(np.array(abs(yaw)), 0.18, 0.45))
     side = int(np.sign(yaw)) if turn > 0 else -lit_side(yaw)
     middle, flank = mesh[both_sides(_RIDGE)[int(side > 0)]].T
     outward = -1j * side * down
@@ -69,8 +72,6 @@ def draw_nose(pen: Pen, subject: Subject) -> None:
     pen.line(through(ridge, 33)[4:], skin, 0.95, 0.9 * turn, peak=0.68)
     under = arc(mesh[[238, 141, 94, 370, 458]], 2, 11) + 0.004 * pen.scale * down
     pen.line(under, skin, 0.85, 0.75 * (1 - turn))
-    flank = arc(mesh[both_sides((245, 188, 174, 198))[int(side > 0)]], 2, 11)
-    pen.line(flank, skin, 0.6, (1 - turn) * 0.45 * (1 - subject.attributes["child"]))
     tip = mesh[4] + pen.scale * (
         0.01 * lit_side(yaw) * (1 - 2 * turn) - 0.012j + np.array([-0.016, -0.002j, 0.016])
     )

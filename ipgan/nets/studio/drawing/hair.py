@@ -39,7 +39,7 @@ def draw_hair(pen: Pen, subject: Subject, head: Path) -> None:
         return
 
     edge = hair.fringe > 0
-    canvas.stroke(locks[edge], 0.02 * size[edge], colour, 0.5, head)
+    canvas.stroke(locks[edge], 0.02 * size[edge], colour, 0.55 * hair.length, head)
     broad = rank < 0.3
     canvas.stroke(locks[broad], 0.034 * size[broad], dark, 0.3, head)
     glossy = (rank > 0.5) & (hair.shine > 0.9 - 0.8 * rank)

@@ -17,8 +17,9 @@ _OUTER_LIPS = (
     (61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291),
 )
 _POINTS = 41
-_CLOSED = 0.017
+_CLOSED = 0.02
 """Lips that are nearer than this, in crop units, are drawn together."""
+_LEAST_SMILE = 0.058
 _TOOTH_EDGES = np.array([0.0, 0.36, 0.61, 0.78, 0.9])
 """Where the upper teeth meet, from the middle of the mouth to its corner."""
 _THROAT, _TONGUE = np.array([0.24, 0.07, 0.08]), np.array([0.76, 0.36, 0.37])
@@ -34,7 +35,16 @@ def draw_mouth(pen: Pen, subject: Subject, face: Path) -> None:
         arc(mesh[list(_OUTER_LIPS[1])], 4, _POINTS),
     )
     gap = ((bottom - top) / down).real[_POINTS // 2]
-    closed = gap < _CLOSED * pen.scale
+    lift = ((top[_POINTS // 2] - (top[0] + top[-1]) / 2) / down).real / pen.scale
+    # Lips that are caught ajar are closed, and a narrow smile is opened enough to show its teeth.
+    smiling = subject.expression.teeth > 0 and lift > -0.004
+    closed = gap < pen.scale * (_CLOSED if smiling else 2.2 * _CLOSED)
+    bow = down * taper(_POINTS, 0.5, 0.9)
+    if closed:
+        upper, lower = upper + 0.3 * gap * bow, lower - 0.5 * gap * bow
+    elif smiling:
+        drop = max(_LEAST_SMILE * pen.scale - gap, 0) * bow
+        bottom, lower = bottom + drop, lower + 0.8 * drop
     reach = (upper[[0, -1]] - top[[0, -1]]) * 0.8
     stretch = np.interp(np.linspace(0, 1, _POINTS), (0, 0.25, 0.75, 1), (reach[0], 0, 0, reach[1]))
     top, bottom = top + stretch, bottom + stretch
@@ -94,7 +104,7 @@ def _inside(pen: Pen, subject: Subject, top: Curve, bottom: Curve, down: complex
     canvas.fill(between(gum - down * tooth, edge), white, 1, within)
     joins = np.abs(sides[:, None] - np.append(-_TOOTH_EDGES[1:4], _TOOTH_EDGES[:4])).argmin(0)
     lines = gum[joins, None] + (edge - gum)[joins, None] * np.array([0.1, 0.8, 1.15])
-    canvas.stroke(lines, 0.0038 * pen.scale, toned(white, -0.6), 0.5 * (1.2 - pen["flat"]), within)
+    canvas.stroke(lines, 0.005 * pen.scale, toned(white, -0.6), 0.5 * (1.2 - pen["flat"]), within)
     if expression.tooth_gap:
         canvas.stroke(lines[3] - 0.2 * height * down, 0.009 * pen.scale, _THROAT, 0.9, within)
     canvas.stroke(top, 0.5 * height, _THROAT, 0.14, within)
