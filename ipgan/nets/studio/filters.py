@@ -11,22 +11,34 @@ from torch import Tensor
 from torch.nn import functional as F
 
 Levels = TypeVar("Levels", Tensor, np.ndarray)
+_LEAST_STRIDE = 1.7
 
 
 def blur(images: Tensor, sigma: float) -> Tensor:
     """A Gaussian blur, in which what lies beyond the edge has no weight."""
-    height, width = images.shape[-2:]
-    rows, columns = (_gaussian(n, sigma, images.device).to(images) for n in (height, width))
-    return rows @ images @ columns.T
+    rows, columns = (_gaussian(n, sigma, images.device) for n in images.shape[-2:])
+    for down, across in zip(rows, columns, strict=True):
+        images = down @ images @ across.T
+    return images
 
 
-@lru_cache(maxsize=64)
-def _gaussian(size: int, sigma: float, device: torch.device) -> Tensor:
-    """At these sizes a matrix product is faster than a convolution."""
-    with torch.inference_mode(False):
-        line = torch.arange(size, device=device) / sigma
-        distance = (line - line[:, None]).abs()
+@lru_cache(maxsize=128)
+def _gaussian(size: int, sigma: float, device: torch.device) -> list[Tensor]:
+    """Matrices to apply in turn, which at these sizes is faster than a convolution.
+
+    A wide blur is two narrower ones, with far fewer samples between them.
+    """
+
+    def weights(targets: Tensor, sources: Tensor, sigma: float) -> Tensor:
+        distance = (targets[:, None] - sources).abs() / sigma
         return F.normalize(torch.where(distance < 4, (-0.5 * distance**2).exp(), 0), 1, 1)
+
+    with torch.inference_mode(False):
+        line, each = torch.arange(size, device=device), sigma / 2**0.5
+        if each < _LEAST_STRIDE:
+            return [weights(line, line, sigma)]
+        coarse = torch.linspace(0, size - 1, int(size / (1.25 * each)) + 2, device=device)
+        return [weights(coarse, line, each), weights(line, coarse, each)]
 
 
 def ramp(values: Levels, low: float | Levels, high: float | Levels) -> Levels:

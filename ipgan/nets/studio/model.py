@@ -20,6 +20,7 @@ from ...vector.curves import Carry, Curve, as_pairs
 from ..base import Content, Finish, Model, seeded
 from .analysis.analyse import Analysis, analyse
 from .analysis.view import CELLS, View, resized
+from .box import Box
 from .controller import EARS, HEAD, NOISE, NOISE_LIMIT, STEERED, Controller, outline
 from .drawing.figure import draw_figure
 from .filters import ramp
@@ -28,8 +29,8 @@ from .matte import connected
 from .medium import Medium
 from .painter import Painter, Sketcher, complexion
 from .parts import ATTRIBUTES, VIEW
-from .reader import FACE, FRAME, MATTE, SIZE, Reader, guessed_parts
-from .retouch import retouched
+from .reader import FACE, FRAME, MATTE, SIZE, Reader, doubled, guessed_parts, halved
+from .retouch import NO_LINE, retouched
 from .styles import DIALS, MARKS, PAINT, Dials, personal, seed_code, span, with_extras
 from .textures import textures_of
 
@@ -136,13 +137,18 @@ class Studio(Model):
             for name in ("landmarks", "photo", "head", "guides")
         )
         photos, maps = photos * 2 - 1, found["maps"]
+        box = Box.around(heads)
         with _narrow():
-            content = self.sketcher(photos, enlarged(maps), complexion(photos, maps))
+            content = self.sketcher(
+                box.of(photos), box.of(enlarged(maps)), complexion(photos, maps)
+            )
         return {
             **content,
+            "box": box,
+            "plain": halved(photos),
             "face": found["face"],
             "subjects": [one.subject for one in each],
-            "guides": guides,
+            "guides": box.of(guides).contiguous(),
             "landmarks": landmarks,
             "reach": outline(landmarks, heads[:, None], self.view),
             "child": found["attributes"][:, [ATTRIBUTES.index("child")]].sigmoid(),
@@ -174,7 +180,11 @@ class Studio(Model):
         layers = retouched(colour, fields, content["guides"], content["subjects"], Dials(codes))
         if (brush := Dials(codes)["brush"]).any():
             layers[:, :3] = self.painter.brushed(layers[:, :3], content["strokes"] * brush)
-        return layers
+        # Only the head is painted. Where the photo's own body is kept, it is just softened.
+        whole = doubled(F.pad(content["plain"], (0, 0, 0, 0, 0, 2)))
+        whole[:, 3] = NO_LINE
+        content["box"].of(whole).copy_(layers)
+        return whole
 
     def encode_style(self, images: Tensor) -> Tensor:
         return with_extras(self.matcher.code(images))

@@ -165,14 +165,15 @@ class Painter(nn.Module):
 
     def brushed(self, colour: Tensor, weights: Tensor) -> Tensor:
         """`colour` dragged into strokes, by the brushes that `weights` favour at half its size."""
-        size = colour.shape[-1]
+        height, width = colour.shape[-2:]
         weights = weights.relu() + 1e-4
         favoured = weights.square().square()
         weights = doubled(favoured * (weights.sum(1, keepdim=True) / favoured.sum(1, keepdim=True)))
-        marks = weights.new_zeros(len(colour), 3, size, size)
+        marks = weights.new_zeros(len(colour), 3, height, width)
         for weight, brush in zip(weights.split(1, 1), self.brushes, strict=True):
-            marks.addcmul_(weight, brush.repeat(1, 2, 2)[:, :size, :size])
-        grid = pixel_grid(size, size, colour.device) + marks[:, 1:].permute(0, 2, 3, 1) * (2 / size)
+            marks.addcmul_(weight, brush.repeat(1, 2, 2)[:, :height, :width])
+        steps = marks[:, 1:].permute(0, 2, 3, 1) * marks.new_tensor([2 / width, 2 / height])
+        grid = pixel_grid(height, width, colour.device) + steps
         colour = sample(colour, grid)
         depth = colour.square().sub_(2).mul_(colour.new_tensor(_BRUSH_COLOUR).view(3, 1, 1) / -2)
         return depth.mul_(marks[:, :1]).add_(colour)

@@ -11,13 +11,16 @@ import torch
 from torch import Tensor
 
 from .analysis.guides import GUIDES
-from .analysis.view import grey, resized
+from .analysis.view import grey
 from .colour import BLACK
 from .drawing.pen import SHADOW_RATES
 from .filters import blur, limited
+from .reader import doubled, halved
 from .styles import Dials
 from .subject import Subject
 
+NO_LINE = -2.0
+"""The line field, far from any line."""
 _BLUSH = (0.012, -0.085, -0.055)
 _DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.5, 0.2, 0.3
 """The most log brightness that the photo may take from or add to the skin, and to the hair."""
@@ -26,8 +29,7 @@ _DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.5, 0.2, 0.3
 def retouched(
     colour: Tensor, fields: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials
 ) -> Tensor:
-    """The layers [B, 5, S, S]: colour, lines and shade, from the painter's."""
-    size, half = colour.shape[-1], guides.shape[-1]
+    """The layers [B, 5, H, W]: colour, lines and shade, from the painter's."""
     guide = dict(zip(GUIDES, guides.split(1, 1), strict=True))
     skin, hair, beard = (
         colour.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))[
@@ -50,7 +52,7 @@ def retouched(
     face, mane = guide["face"], guide["hair"]
     smooth = [faces * face + hairs * mane, 1 - face - mane, guide["level"], guide["relief"]]
     smooth += [guide["hair_level"], mane, guide["lined"]]
-    painted, rest, level, gain, hair_level, mane, lined = resized(torch.cat(smooth, 1), size).split(
+    painted, rest, level, gain, hair_level, mane, lined = doubled(torch.cat(smooth, 1)).split(
         [3, *[1] * 6], 1
     )
 
@@ -59,7 +61,7 @@ def retouched(
     tone = limited(logs - hair_level, _HAIR_RELIEF).mul_(mane).add_(relief).mul_(modelling)
     colour = (tone * rates).exp_().mul_(painted).addcmul_(colour, rest)
 
-    shade = -2.1 * (form + blur(resized(relief, half), 1.1)) * guide["face"]
-    shade = resized(shade - 1.1 * guide["hair_form"] * guide["hair"], size)
-    lines = torch.lerp(fields.new_tensor(-2.0), fields[:, :1], lined)
+    shade = -2.1 * (form + blur(halved(relief), 1.1)) * guide["face"]
+    shade = doubled(shade - 1.1 * guide["hair_form"] * guide["hair"])
+    lines = torch.lerp(fields.new_tensor(NO_LINE), fields[:, :1], lined)
     return torch.cat([colour.mul_(2).sub_(1), lines, shade], 1)

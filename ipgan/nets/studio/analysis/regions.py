@@ -90,17 +90,16 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
         core,
     )
 
-    hat_share = view.mean(part["hat"], part["hat"] + part["hair"], 0.012) / view.mean(
-        part["hat"] + part["hair"] + 1e-6, part["hat"] + part["hair"], 0.012
-    )
-    shares = torch.stack([face / (face + covering + 1e-6), hat_share])
-    shares = filled(shares, ramp(face + covering, 0.3, 0.7))
+    face_share = filled((face / (face + covering + 1e-6))[None], ramp(face + covering, 0.3, 0.7))[0]
     # What the skull adds to a head with hair is hair.
-    shares[0] *= 1 - hairy * ramp(face, 0.5, 0.2) * ramp(view.blur(mesh, 0.03), 0.2, 0.03) * ramp(
+    face_share *= 1 - hairy * ramp(face, 0.5, 0.2) * ramp(view.blur(mesh, 0.03), 0.2, 0.03) * ramp(
         view.along, 0.4, 0.3
     )
-    shares[1] = filled(shares[1:], ramp(covering, 0.3, 0.7))[0]
-    face_share, hat_share = ramp(view.blur(shares, 0.011), 0.25, 0.75)
+    face_share, hat_share = ramp(view.blur(face_share, 0.011), 0.25, 0.75), part["hat"]
+    if hat_share.any():
+        hat_share = hat_share / (hat_share + part["hair"] + 1e-6)
+        hat_share = filled(hat_share[None], ramp(covering, 0.3, 0.7))[0]
+        hat_share = ramp(view.blur(hat_share, 0.016), 0.3, 0.7)
     ears, ears_seen = _ears(view, part["ears"], face, cell)
     return Regions(
         head=head,

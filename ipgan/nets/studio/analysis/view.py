@@ -83,11 +83,11 @@ class View:
 
     def contour(self, mask: Tensor, spacing: float = 0.012, softness: float = 0.012) -> Curve:
         """The largest outline of `mask`, clockwise; empty if there is none."""
+        if mask.max() <= 0.5:
+            return np.zeros(0, complex)
         line = (np.arange(-1, CELLS + 1) + 0.5) * (2 * self.reach / CELLS) - self.reach
         found = contour_generator(line, line, F.pad(mask, [1] * 4).numpy()).lines(0.5)
         loops = [as_curve(np.asarray(each)) for each in found]
-        if not loops:
-            return np.zeros(0, complex)
         loop = max(loops, key=lambda each: abs(area(each)))
         return evened(loop if area(loop) > 0 else loop[::-1], spacing, softness)
 
