@@ -13,6 +13,9 @@ ATTRIBUTES = (
     "curly",
     "collar",
     "jacket",
+    "coily",
+    "cropped",
+    "lashes",
     "tone",
 )
 """Chances, but for the last: how light the skin would be in good light, within `TONES`."""

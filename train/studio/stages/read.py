@@ -22,7 +22,7 @@ from .base import Stage, adam
 
 BACKBONE = "timm/resnet18.a1_in1k"
 _PART_WEIGHTS = {"ears": 2.5, "beard": 2.0, "hat": 1.3, "clothes": 0.6}
-_RARITIES = {"child": 2.0, "sunglasses": 3.0, "glasses": 1.5, "curly": 1.5}
+_RARITIES = {"child": 2.0, "sunglasses": 3.0, "glasses": 1.5, "curly": 1.5, "coily": 1.5}
 """Factors on the losses of these parts, and of these attributes where they are present."""
 _TONE_WEIGHT = 5.0
 
@@ -171,4 +171,4 @@ def _part_losses(found: Batch, batch: Batch, weights: Tensor) -> Terms:
     attributes = F.binary_cross_entropy_with_logits(
         found["attributes"][:faces], batch["attributes"], by_attribute, pos_weight=rarities
     )
-    return {"parts": 7 * (errors * weights[:, 0]).mean(), "attributes": 2 * attributes}
+    return {"parts": 7 * (errors * weights[:, 0]).mean(), "attributes": 3.5 * attributes}
