@@ -7,6 +7,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 
 ASSETS = _ROOT / "assets"
+BODIES = ASSETS / "bodies"
 WEIGHTS = _ROOT / "weights" / "studio.safetensors"
 FACE_MESH = _ROOT / "weights" / "face_mesh.safetensors"
 EXAMPLES = tuple(

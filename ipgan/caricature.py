@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,9 @@ from PIL import Image
 from .geometry.lattice import lattice
 from .nets.base import Model
 from .nets.devices import inference
+from .nets.figures import Figure
 from .portrait import Portrait
-from .render import painting
+from .render import painting, shaping
 from .render.overlays import draw_overlay
 from .render.shaping import Shape
 from .settings import MAX_EDIT_LENGTH, Edit, Range, Settings
@@ -70,6 +72,14 @@ class Caricature:
     def grid(self) -> Array:
         """[n, n, 2]: the crop coordinates shown by a lattice that spans the picture."""
         return self._shape.grid.numpy().copy()
+
+    @property
+    @inference
+    def figure(self) -> Figure:
+        """Where the head, the eyes and the feet are, in picture coordinates."""
+        outfit = shaping.outfit(self.settings, self._shape)
+        carry = partial(shaping.into_picture, self._shape)
+        return self.model.figure(self.portrait.content, outfit, carry)
 
     def dragged(self, index: int, to: tuple[float, float]) -> tuple[Edit, ...]:
         """The `edits` setting that also pulls point `index` to the picture coordinates `to`."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import ImageColor
 
+from . import bundled
 from .errors import IpganError
 
 if TYPE_CHECKING:
@@ -22,6 +23,14 @@ FEATURES = ("eyes", "nose", "mouth", "jaw", "forehead", "ears")
 SUBJECT = "subject"
 """The default `face`: whom the photo is of. A number counts from 0 for the largest face."""
 BACKDROPS = ("style", "original", "transparent")
+BUST, OWN, AUTO = "bust", "own", "auto"
+BODIES = (BUST, *sorted(path.stem for path in bundled.BODIES.glob("*.toml")))
+BUILDS = (AUTO, "slim", "average", "broad", "child")
+BODY_HELP = {
+    "body": f"What is drawn under the head: {', '.join(BODIES)}",
+    "clothes": f"A colour such as #ffcc00, or {OWN} for the sitter's",
+    "build": f"{', '.join(BUILDS)}; {AUTO} is child for a child's face, or else average",
+}
 MAX_EDITS = 256
 MAX_EDIT_LENGTH = 2.0
 SEED_PATTERN = r"[-+]?[0-9]{1,400}"
@@ -85,12 +94,21 @@ class Settings:
     """One of `BACKDROPS`, or a CSS colour."""
     edits: tuple[Edit, ...] = ()
     ears: float = 0.0
+    body: str = BUST
+    """One of `BODIES`. Any but the bust is a whole figure."""
+    clothes: str = OWN
+    """A CSS colour, or the sitter's own."""
+    build: str = AUTO
+    """One of `BUILDS`."""
 
     def __post_init__(self) -> None:
         clean: dict[str, object] = {n: r.check(n, getattr(self, n)) for n, r in RANGES.items()}
         clean["noise_seed"] = _seed("noise_seed", self.noise_seed)
         clean["style"] = _style(self.style)
-        clean["backdrop"] = _backdrop(self.backdrop)
+        clean["backdrop"] = _colour("backdrop", self.backdrop, BACKDROPS)
+        clean["body"] = _choice("body", self.body, BODIES)
+        clean["clothes"] = _colour("clothes", self.clothes, (OWN,))
+        clean["build"] = _choice("build", self.build, BUILDS)
         clean["edits"] = _edits(self.edits)
         for name, value in clean.items():
             object.__setattr__(self, name, value)
@@ -151,16 +169,22 @@ def _style(value: object) -> object:
     return _seed("A style seed", value) if isinstance(value, Real) else value
 
 
-def _backdrop(value: object) -> str:
+def _choice(name: str, value: object, choices: Sequence[str]) -> str:
     text = str(value).strip().lower()
-    if text in BACKDROPS:
+    if text not in choices:
+        raise IpganError(f"{name} must be one of {', '.join(choices)}, not {quote(value)}.")
+    return text
+
+
+def _colour(name: str, value: object, words: Sequence[str]) -> str:
+    text = str(value).strip().lower()
+    if text in words:
         return text
     try:
         return "#{:02x}{:02x}{:02x}".format(*(min(c, 255) for c in ImageColor.getrgb(text)[:3]))
     except ValueError:
         raise IpganError(
-            f"backdrop must be {', '.join(BACKDROPS)} or a colour such as #ffcc00, "
-            f"not {quote(value)}."
+            f"{name} must be {', '.join(words)} or a colour such as #ffcc00, not {quote(value)}."
         ) from None
 
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 from ..errors import IpganError
 from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS
 from ..layouts import LAYOUTS
-from ..settings import BACKDROPS, RANGES, Settings
+from ..settings import BACKDROPS, BODY_HELP, RANGES, Settings
 
 
 class _Parser(argparse.ArgumentParser):
@@ -101,6 +101,8 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}", type=number, metavar="X", help=f"{allowed.help} ({limits})")
     add("--noise-seed", "--noise_seed", type=int, metavar="N", help="Which way the noise strays")
     add("--backdrop", help=f"{', '.join(BACKDROPS)}, or a colour such as '#ffcc00'")
+    for name, summary in BODY_HELP.items():
+        add(f"--{name}", help=f"{summary} (default: {getattr(Settings, name)})")
     add(
         "--edit",
         dest="edits",

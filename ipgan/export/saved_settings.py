@@ -19,7 +19,7 @@ from ..settings import FEATURES, SUBJECT, Settings, check_face, quote
 VERSION = 2
 """Version 1 is the same without `photo`, `others` and `export`."""
 MAX_BYTES = 4_000_000
-SHAPE = ("alpha", "noise", "noise_seed", *FEATURES, "edits")
+SHAPE = ("alpha", "noise", "noise_seed", *FEATURES, "edits", "body", "clothes", "build")
 """The settings that each face has for itself. The rest are shared."""
 _EXPORT = {"layout", "format", "dpi"}
 

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import torch
 from torch import Tensor, nn
 
+from ..errors import IpganError
 from ..geometry.alignment import Alignment, Frame
 from ..vector.curves import Carry, Curve
+from .figures import Figure, Outfit, Stance
 
 if TYPE_CHECKING:
     from ..faces import Face
@@ -108,8 +110,22 @@ class Model(nn.Module, ABC):
         """Places [N, 2] on the CPU that must stay in the picture, besides the points in `head`."""
         return torch.zeros(0, 2)
 
+    def stance(self, content: Content, body: str, build: str, carry: Carry, rest: Curve) -> Stance:
+        """Where `body` stands, under a head that `carry` warps and whose control points `rest`."""
+        raise IpganError(f"These weights ({self.preset}) cannot draw a body; use body=bust.")
+
+    def figure(self, content: Content, outfit: Outfit, carry: Carry) -> Figure:
+        """The measures of the person whom `carry` takes into the picture."""
+        raise IpganError(f"These weights ({self.preset}) do not know where a head's parts are.")
+
     def marks(
-        self, content: Content, code: Tensor, carry: Carry, handles: Curve | None, ears: float
+        self,
+        content: Content,
+        code: Tensor,
+        carry: Carry,
+        handles: Curve | None,
+        ears: float,
+        outfit: Outfit,
     ) -> Canvas | None:
         """What is drawn as curves, for one crop that `carry` takes into the picture.
 

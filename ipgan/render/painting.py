@@ -9,11 +9,13 @@ from PIL import Image, ImageColor, ImageOps
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..errors import IpganError
 from ..geometry.alignment import Alignment
 from ..geometry.lattice import spread
 from ..geometry.spline import sample
 from ..images import Photo, PhotoSource, reference_image, to_image, to_tensor
 from ..nets.base import Finish
+from ..nets.figures import Outfit
 from ..portrait import Portrait, cut
 from ..settings import Settings, check_style
 from ..vector.curves import Carry, Curve
@@ -22,6 +24,8 @@ from .shaping import Shape
 
 _SURROUNDINGS = 1.75
 """The plain photo is cut this much wider than the crop, as a shrunken body uncovers more of it."""
+_FIGURE_SURROUNDINGS = 4.5
+"""The same for the picture of a whole figure."""
 _LARGEST_CUT, _LARGEST_KEPT = 3072, 1100
 _BAND_PIXELS = 512 * 512
 """Large pictures are finished a band of rows at a time, which bounds the memory."""
@@ -49,17 +53,26 @@ def picture(portrait: Portrait, settings: Settings, shape: Shape) -> Image.Image
     bare = strength == 0 and backdrop in ("style", "original")
     # A drawn body would not cover the photo's own, wherever that still shows.
     handles = shaping.handles(shape) if strength == 1 and backdrop != "original" else None
+    if shape.stance is not None and handles is None and strength > 0:
+        raise IpganError(
+            "A drawn body would not cover the photo's own; use strength 1 and a backdrop other "
+            "than original, or the body bust."
+        )
+    outfit = shaping.outfit(settings, shape)
+    reach = _SURROUNDINGS if shape.stance is None else _FIGURE_SURROUNDINGS
     carry, grid = partial(shaping.into_picture, shape), shape.grid
-    styled = None if bare else StyledLayers(portrait, code, size, carry, handles, settings.ears)
+    styled = (
+        None if bare else StyledLayers(portrait, code, size, carry, handles, settings.ears, outfit)
+    )
     # Prints are too large to be worth remembering.
     small = size == portrait.model.frame.size
     dense = portrait.cached(_places, grid, size) if small else _places(portrait, grid, size)
-    source = _plain(portrait, size) if strength < 1 or backdrop == "original" else None
+    source = _plain(portrait, size, reach) if strength < 1 or backdrop == "original" else None
 
     def band(rows: slice) -> Tensor:
         places = dense[:, :, rows].permute(0, 2, 3, 1)
         if source is not None:
-            photo = F.grid_sample(source, places / _SURROUNDINGS, "bilinear", "reflection", False)
+            photo = F.grid_sample(source, places / reach, "bilinear", "reflection", False)
         if styled is None:
             return photo
         figure, opacity, ground = styled.paint(places, rows.start)
@@ -93,9 +106,12 @@ class StyledLayers:
         carry: Carry,
         handles: Curve | None,
         ears: float,
+        outfit: Outfit | None = None,
     ) -> None:
-        """The last three are those of `Model.marks`."""
-        self._marks = portrait.model.marks(portrait.content, code, carry, handles, ears)
+        """The last four are those of `Model.marks`."""
+        self._marks = portrait.model.marks(
+            portrait.content, code, carry, handles, ears, outfit or Outfit()
+        )
         self._portrait, self._code, self._size = portrait, code, size
         layers = portrait.cached(_layers, code)
         if size > 1.5 * layers.shape[-1]:
@@ -138,9 +154,9 @@ def _places(portrait: Portrait, grid: Tensor, size: int) -> Tensor:
     return spread(grid.permute(2, 0, 1), size, size)[None].to(portrait.model.device)
 
 
-def _plain(portrait: Portrait, size: int) -> Tensor:
-    """The photo around the crop, finely enough for a picture of `size` pixels."""
-    wide = portrait.alignment.widened(_SURROUNDINGS)
+def _plain(portrait: Portrait, size: int, reach: float) -> Tensor:
+    """The photo to `reach` crop units, finely enough for a picture of `size` pixels."""
+    wide = portrait.alignment.widened(reach)
     side = round(min(size * _SURROUNDINGS * 1.2, max(2 * wide.span, 512), _LARGEST_CUT))
     if side > _LARGEST_KEPT:
         return _cut(portrait, wide, side)

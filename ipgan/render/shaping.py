@@ -11,8 +11,9 @@ from ..errors import IpganError
 from ..geometry import fold_guard
 from ..geometry.lattice import inverted, lattice
 from ..geometry.spline import spline
+from ..nets.figures import Outfit, Stance
 from ..portrait import Portrait
-from ..settings import Settings
+from ..settings import BUST, Settings
 from ..vector.curves import Curve, as_curve, as_pairs
 
 _HEADROOM = 0.93
@@ -23,6 +24,8 @@ _BELOW_CHIN = 0.33
 """How much of the neck stays in the picture, in crop units."""
 _CENTRING = 0.7
 """How much of the way to the head's middle the camera moves sideways."""
+_FIGURE_ROOM = 0.95
+"""The most of the picture's side that a whole figure fills."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Shape:
     shift: Tensor
     grid: Tensor
     """[n, n, 2]: the crop coordinates shown by a lattice that spans the picture."""
+    stance: Stance | None = None
+    """Of a whole body, in picture coordinates."""
 
 
 def controls(portrait: Portrait, settings: Settings) -> tuple[Tensor, Tensor, Tensor]:
@@ -54,7 +59,12 @@ def controls(portrait: Portrait, settings: Settings) -> tuple[Tensor, Tensor, Te
 
 
 def shape(portrait: Portrait, settings: Settings) -> Shape:
-    return portrait.cached(_warp, *controls(portrait, settings), settings.dragged)
+    moves = controls(portrait, settings)
+    return portrait.cached(_warp, *moves, settings.dragged, settings.body, settings.build)
+
+
+def outfit(settings: Settings, shape: Shape) -> Outfit:
+    return Outfit(settings.body, settings.clothes, settings.build, shape.stance)
 
 
 def into_picture(shape: Shape, places: Curve) -> Curve:
@@ -79,13 +89,22 @@ def _predicted(
 
 
 def _warp(
-    portrait: Portrait, points: Tensor, displacements: Tensor, edits: Tensor, held: tuple[int, ...]
+    portrait: Portrait,
+    points: Tensor,
+    displacements: Tensor,
+    edits: Tensor,
+    held: tuple[int, ...],
+    body: str,
+    build: str,
 ) -> Shape:
     # The camera ignores edits, so that the picture holds still under a dragged point.
-    zoom, shift = _camera(portrait, points, displacements)
+    if body == BUST:
+        (zoom, shift), stance = _camera(portrait, points, displacements), None
+    else:
+        zoom, shift, stance = _figure_camera(portrait, points, displacements, body, build)
     moves = displacements + edits
     grid, landed = fold_guard.unfolded(points, moves, lattice() / zoom + shift, held)
-    return Shape(points, moves, landed, zoom, shift, grid)
+    return Shape(points, moves, landed, zoom, shift, grid, stance)
 
 
 def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[float, Tensor]:
@@ -101,6 +120,22 @@ def _camera(portrait: Portrait, points: Tensor, displacements: Tensor) -> tuple[
     least, most = high - _HEADROOM * half, low + _HEADROOM * half
     wanted = torch.stack([(low[0] + high[0]) / 2 * _CENTRING, torch.tensor(0.0)])
     return 1 / half, wanted.clamp(least, most)
+
+
+def _figure_camera(
+    portrait: Portrait, points: Tensor, displacements: Tensor, body: str, build: str
+) -> tuple[float, Tensor, Stance]:
+    """Stand as close as keeps the whole figure in the picture."""
+    moves = fold_guard.eased(points, displacements)
+
+    def carry(places: Curve) -> Curve:
+        pairs = torch.from_numpy(as_pairs(places)).float()
+        return places + as_curve(spline(points[None], moves[None], pairs[None], ridge=1e-4)[0])
+
+    stance = portrait.model.stance(portrait.content, body, build, carry, as_curve(points + moves))
+    low, high = stance.corners
+    zoom, middle = 2 * _FIGURE_ROOM / max((high - low).real, (high - low).imag), (low + high) / 2
+    return float(zoom), torch.from_numpy(as_pairs(middle)).float(), stance.framed(zoom, middle)
 
 
 def _shares(_portrait: Portrait, points: Tensor, places: Tensor) -> Tensor:

@@ -46,7 +46,7 @@ def draw_scene(
     """The photo at its own resolution, with each of `faces` (by default, all) as a caricature.
 
     `own` gives some faces, by their place in `faces`, settings of their own.
-    `strength=0` leaves the heads unpainted. `size` and `backdrop` play no part.
+    `strength=0` leaves the heads unpainted. `size`, `backdrop` and `body` play no part.
     """
     photo, shared = open_photo(photo), settings or Settings()
     faces = faces or artist.find_faces(photo) or [artist.prepare(photo).face]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS
 from ..layouts import LAYOUTS
-from ..settings import BACKDROPS, RANGES
+from ..settings import BACKDROPS, BODY_HELP, RANGES
 from .guard import GuardedBlocks
 
 _PARAMETERS = {
@@ -16,6 +16,7 @@ _PARAMETERS = {
     "noise_seed": "Any whole number; it decides which way the noise strays",
     "style": "A name, a whole-number seed, or handle_file(path) of a picture; by default the first",
     "backdrop": f"{', '.join(BACKDROPS)}, or a colour such as #ffcc00",
+    **BODY_HELP,
     "edits": "Dragged control points, as [point, x, y], where the crop is 2 wide",
     "face": '"subject", or a place in the list from /faces; /batch also takes "all"',
     "styles": "Names or seeds; None is every name",

@@ -23,6 +23,9 @@ CHANGES = {
     "edits": [(4, 0, 0.1)],
     **dict.fromkeys(FEATURES, 1),
 }
+OF_THE_BODY = {"body": "wave", "clothes": "teal", "build": "broad"}
+"""These show only at full strength."""
+CHANGES |= OF_THE_BODY
 
 
 def fresh(portrait):
@@ -31,8 +34,9 @@ def fresh(portrait):
 
 @pytest.mark.parametrize("name", CHANGES)
 def test_no_setting_draws_a_stale_picture(artist, portrait, name):
-    used, changed = fresh(portrait), START.updated({name: CHANGES[name]})
-    before, after = (artist.draw(used, each).image.tobytes() for each in (START, changed))
+    start = replace(START, strength=1) if name in OF_THE_BODY else START
+    used, changed = fresh(portrait), start.updated({name: CHANGES[name]})
+    before, after = (artist.draw(used, each).image.tobytes() for each in (start, changed))
     assert before != after == artist.draw(fresh(portrait), changed).image.tobytes()
 
 

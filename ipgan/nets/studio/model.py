@@ -18,8 +18,10 @@ from ...settings import FEATURES
 from ...vector.canvas import Canvas
 from ...vector.curves import Carry, Curve, as_pairs
 from ..base import Content, Finish, Model, seeded
+from ..figures import Figure, Outfit, Stance
 from .analysis.analyse import Analysis, analyse
 from .analysis.view import CELLS, View, resized
+from .bodies.fitting import measured, stand
 from .box import Box
 from .controller import EARS, HEAD, NOISE, NOISE_LIMIT, STEERED, Controller, outline
 from .drawing.figure import draw_figure
@@ -214,14 +216,25 @@ class Studio(Model):
         head = content["subjects"][0].geometry.head[::12]
         return torch.from_numpy(as_pairs(head[head.imag < _RIM_LOWEST_Y])).float()
 
+    def stance(self, content: Content, body: str, build: str, carry: Carry, rest: Curve) -> Stance:
+        return stand(content["subjects"][0], body, build, carry, rest)
+
+    def figure(self, content: Content, outfit: Outfit, carry: Carry) -> Figure:
+        return measured(content["subjects"][0], outfit, carry)
+
     def marks(
-        self, content: Content, code: Tensor, carry: Carry, handles: Curve | None, ears: float
+        self,
+        content: Content,
+        code: Tensor,
+        carry: Carry,
+        handles: Curve | None,
+        ears: float,
+        outfit: Outfit,
     ) -> Canvas:
         dials = dict(zip(PAINT + MARKS, code[0].tolist(), strict=False))
         ink = code[0, span("pen")].cpu().double().numpy()
-        body = None if handles is None else handles[HEAD:]
         return draw_figure(
-            content["subjects"][0], dials, ink, carry, body, np.exp(_EAR_GROWTH * ears)
+            content["subjects"][0], dials, ink, carry, handles, np.exp(_EAR_GROWTH * ears), outfit
         )
 
     def medium(

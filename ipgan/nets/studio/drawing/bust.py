@@ -6,14 +6,19 @@ Shapes are given for the picture's right side, in crop units from the point unde
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ....settings import OWN
 from ....vector.canvas import Colour, path_of
 from ....vector.curves import Curve, evened, through
+from ...figures import Outfit
+from ..bodies.builds import build_of
+from ..bodies.paints import rgb
 from ..colour import WHITE, luma, mix
-from ..controller import BODY_PLACES
+from ..controller import BODY_PLACES, HEAD
 from ..subject import Subject
 from .pen import Pen, toned
 
@@ -26,10 +31,14 @@ _LAPEL = (0.36 + 0.09j, 0.56 + 0.38j, 0.45 + 0.47j, 0.53 + 0.57j, 0.0 + 1.35j, 0
 _TIE = (0.06 + 0.34j, 0.09 + 0.41j, 0.04 + 0.5j, 0.11 + 1.0j, 0.0 + 1.3j)
 
 
-def draw_bust(pen: Pen, subject: Subject, handles: Curve) -> None:
-    """`handles` are where the control points of the neck and shoulders are in the picture."""
+def draw_bust(pen: Pen, subject: Subject, handles: Curve, outfit: Outfit) -> None:
+    """`handles` are where the control points are in the picture."""
     canvas, palette = pen.canvas, subject.palette
-    place = _placing(handles, subject)
+    if outfit.clothes != OWN:
+        clothes = rgb(outfit.clothes)
+        shirt = palette.shirt if subject.has("jacket") else clothes
+        palette = replace(palette, clothes=clothes, shirt=shirt)
+    place = _placing(handles[HEAD:], subject, build_of(subject, outfit.build).bust)
     neck = _mirrored(through(_NECK, 30))
     # The nape of a turned head runs up to the back of the skull.
     behind = (neck.real * subject.yaw < 0) * np.clip(0.1 - neck.imag, 0, 0.6) ** 1.3
@@ -96,14 +105,14 @@ def _mirrored(half: Curve) -> Curve:
     return np.append(half, -half[::-1].conj())
 
 
-def _placing(handles: Curve, subject: Subject) -> Placing:
+def _placing(handles: Curve, subject: Subject, build: float) -> Placing:
     """Scales and moves the shapes onto `handles`, and lets each handle pull on what is near it."""
     places = np.array([complex(*place) for place in BODY_PLACES])
     spread = places - places.mean()
     scale = np.vdot(spread, handles).real / np.vdot(spread, spread).real
     origin = handles.mean() - scale * places.mean()
     pulls = handles - origin - scale * places
-    turn, build = np.sin(subject.yaw), 1 - 0.13 * subject.attributes["child"]
+    turn = np.sin(subject.yaw)
 
     def place(points: ArrayLike) -> Curve:
         points = np.asarray(points, complex)

@@ -8,7 +8,9 @@ import numpy as np
 
 from ....vector.canvas import Canvas, Colour, path_of
 from ....vector.curves import Carry, Curve, area
+from ...figures import Outfit
 from ..subject import Subject
+from .body import BodyDrawing
 from .bust import draw_bust
 from .eyes import draw_brows, draw_eyes
 from .face import draw_ears, draw_folds, draw_jaw, draw_nose
@@ -23,24 +25,29 @@ def draw_figure(
     dials: dict[str, float],
     ink: Colour,
     carry: Carry,
-    body: Curve | None,
+    handles: Curve | None,
     ear_size: float,
+    outfit: Outfit,
 ) -> Canvas:
     """`subject`, moved into the picture by `carry`.
 
-    `body` is where the control points of the neck and shoulders are. Without it, the photo's own
-    neck and shoulders are shown.
+    `handles` are where the control points are. Without them, the photo's own neck and shoulders
+    are shown.
     """
     geometry, palette = subject.geometry.carried(carry), subject.palette
     scale = np.sqrt(abs(area(geometry.head)) / area(subject.geometry.head))
     pen = Pen(Canvas(), dials, ink, float(scale))
     subject = replace(subject, geometry=geometry)
-    if body is None:
+    body = None
+    if handles is None:
         pen.canvas.show_painting(geometry.person)
+    elif outfit.stance is not None:
+        body = BodyDrawing(pen, subject, outfit, outfit.stance, handles)
+        body.behind_head()
     else:
         if len(geometry.back_hair):
             pen.canvas.fill(geometry.back_hair, toned(palette.hair, -0.55))
-        draw_bust(pen, subject, body)
+        draw_bust(pen, subject, handles, outfit)
     pen.canvas.show_painting(geometry.head)
 
     face = path_of(geometry.face)
@@ -59,4 +66,6 @@ def draw_figure(
     draw_nose(pen, subject)
     if subject.has("glasses"):
         draw_glasses(pen, subject)
+    if body is not None:
+        body.before_head()
     return pen.canvas

@@ -1,0 +1,204 @@
+"""Reads a body's file into pieces that are ready to draw. docs/bodies.md describes the format."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .... import bundled
+from ....errors import IpganError
+from ....vector.curves import Carry, Curve, Values, area, as_curve, as_pairs
+from . import shapes
+from .builds import Build
+from .paints import check_paint
+
+LAYERS = ("back", "body", "front", "hat")
+_OUTLINES = {"shapes", "ovals", "limbs", "tubes"}
+_STROKES = ("lines", "folds", "shines")
+_PIECE_KEYS = {*_OUTLINES, *_STROKES, "paint", "layer", "patches", "shadows", "open", "apart"}
+_PIECE_KEYS |= {"outline", "opacity", "flat"}
+_PART_KEYS = {"parts", "paint", "layer", "at", "turn", "size", "flip"}
+_GIVEN = "given"
+"""In a part, the paint of the entry that uses it."""
+_BAND_FADE = 0.45
+"""The share of an `open` circle's radius over which the outline comes back."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One shape of one paint, and what is drawn on it."""
+
+    loops: list[Curve]
+    edges: list[Values]
+    """The outline's weight at each point of `loops`."""
+    paint: str
+    layer: str
+    opacity: float
+    depth: float
+    """About half its width, from which it is shaded; 0 if it is flat."""
+    patches: list[tuple[str, Curve]]
+    shadows: list[Curve]
+    lines: Curve
+    folds: Curve
+    shines: Curve
+
+
+@dataclass(frozen=True)
+class Body:
+    pieces: tuple[Piece, ...]
+    """From the back to the front."""
+    clothes: str
+    """The paint of its clothes, unless the user chooses one."""
+    floor: Curve
+    """The two ends of its shadow on the floor."""
+
+    def points(self, *layers: str) -> Curve:
+        """Those of the outlines in `layers`."""
+        loops = [loop for piece in self.pieces if piece.layer in layers for loop in piece.loops]
+        return np.concatenate([np.zeros(0, complex), *loops])
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """What a part takes from the entry that uses it."""
+
+    carry: Carry
+    size: float
+    limbs: float
+    paint: str = "clothes"
+    layer: str = "body"
+
+
+@lru_cache(maxsize=32)
+def load_body(name: str, build: Build) -> Body:
+    """The body in the file `name`.toml, in `build`, which has still to be scaled by its size."""
+    path = bundled.BODIES / f"{name}.toml"
+    try:
+        entries = _read(path, {"about", "clothes", "floor", "piece"})
+        pieces = tuple(_pieces(entries["piece"], _Frame(build.moved, 1, build.limbs)))
+        clothes = check_paint(entries.get("clothes", "own"))
+        if clothes.startswith(("clothes", "trousers", "accent")):
+            raise ValueError(f"clothes cannot be {clothes!r}, which follows from them")
+        floor = build.moved(shapes.stroke(entries["floor"])[[0, -1]])
+    except KeyError as error:
+        raise IpganError(f"The body file {path.name} lacks {error}.") from None
+    except (AttributeError, OSError, RecursionError, TypeError, ValueError) as error:
+        raise IpganError(f"The body file {path.name} cannot be drawn: {error}.") from None
+    return Body(pieces, clothes, floor)
+
+
+def _read(path: Path, keys: set[str]) -> dict[str, Any]:
+    return _checked(tomllib.loads(path.read_text("utf-8-sig")), keys)
+
+
+def _checked(entry: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    if unknown := entry.keys() - keys:
+        raise ValueError(f"{min(unknown)!r} is not one of {', '.join(sorted(keys))}")
+    return entry
+
+
+def _pieces(entries: list[dict[str, Any]], outer: _Frame) -> Iterator[Piece]:
+    for entry in entries:
+        paint, layer = _paint(entry.get("paint", _GIVEN), outer), entry.get("layer", outer.layer)
+        if layer not in LAYERS:
+            raise ValueError(f"layer must be one of {', '.join(LAYERS)}")
+        frame = replace(outer, paint=paint, layer=layer)
+        if layer == "hat" != outer.layer:
+            frame = replace(frame, carry=np.asarray, limbs=1)
+        if "parts" in entry:
+            frame = _placed(_checked(entry, _PART_KEYS), frame)
+            for name in entry["parts"]:
+                part = _read(bundled.BODIES / "parts" / f"{name}.toml", {"piece"})
+                yield from _pieces(part["piece"], frame)
+            continue
+        groups = _outlines(_checked(entry, _PIECE_KEYS), frame)
+        if not groups:
+            raise ValueError(f"a piece needs parts, or one of {', '.join(sorted(_OUTLINES))}")
+        for group in groups if entry.get("apart") else [[s for each in groups for s in each]]:
+            yield _piece(entry, shapes.merged(group), frame, outer)
+
+
+def _placed(entry: dict[str, Any], frame: _Frame) -> _Frame:
+    """A part that is put `at` a point keeps its shape in any build."""
+    across, down = np.broadcast_to(entry.get("size", 1.0), 2).astype(float)
+    turn = np.exp(1j * np.radians(entry.get("turn", 0)))
+    side = -1 if entry.get("flip") else 1
+
+    def posed(points: Curve) -> Curve:
+        return turn * (side * across * points.real + 1j * down * points.imag)
+
+    size = frame.size * np.sqrt(across * down)
+    if "at" not in entry:
+        return replace(frame, carry=lambda points: frame.carry(posed(points)), size=size)
+    at = as_curve(shapes.parsed(entry["at"], 2)[0][0])
+    origin, growth = frame.carry(at), frame.limbs**0.35
+    right, below = (frame.carry(at + step) - origin for step in (1, 1j))
+    mirrored = (right.conjugate() * below).imag < 0
+    axis = -1j * below / abs(below) * frame.size * growth
+
+    def carry(points: Curve) -> Curve:
+        return origin + axis * (-posed(points).conj() if mirrored else posed(points))
+
+    return replace(frame, carry=carry, size=size * growth, limbs=1)
+
+
+def _outlines(entry: dict[str, Any], frame: _Frame) -> list[list[Curve]]:
+    """For each outline that `entry` gives, the shapes that make it."""
+    groups = [[frame.carry(shapes.loop(text))] for text in _texts(entry, "shapes")]
+    groups += [[frame.carry(shapes.oval(text))] for text in _texts(entry, "ovals")]
+    for key in ("limbs", "tubes"):
+        for text in _texts(entry, key):
+            joints, corners = shapes.parsed(text, 3)
+            widths = joints[:, 2] * frame.size * (frame.limbs if key == "limbs" else 1)
+            joints = np.column_stack([as_pairs(frame.carry(as_curve(joints))), widths])
+            groups.append(shapes.limb(joints, corners, key == "tubes"))
+    return groups
+
+
+def _piece(entry: dict[str, Any], loops: list[Curve], frame: _Frame, outer: _Frame) -> Piece:
+    edges = [np.full(len(loop), float(entry.get("outline", 1))) for loop in loops]
+    for x, y, radius in shapes.parsed(entry["open"], 3)[0] if "open" in entry else ():
+        centre, reach = frame.carry(np.array(complex(x, y))), radius * frame.size * frame.limbs
+        for loop, edge in zip(loops, edges, strict=True):
+            edge *= np.clip((np.abs(loop - centre) / reach - 1) / _BAND_FADE, 0, 1)
+    around = sum(np.abs(np.diff(loop)).sum() for loop in loops)
+    lines, folds, shines = (
+        frame.carry(np.array([shapes.stroke(text) for text in _texts(entry, key)], complex))
+        for key in _STROKES
+    )
+    patches = entry.get("patches", {})
+    return Piece(
+        loops=loops,
+        edges=edges,
+        paint=frame.paint,
+        layer=frame.layer,
+        opacity=float(entry.get("opacity", 1)),
+        depth=0 if entry.get("flat") else sum(map(area, loops)) / around,
+        patches=[
+            (_paint(paint, outer), frame.carry(shapes.loop(text)))
+            for paint in patches
+            for text in _texts(patches, paint)
+        ],
+        shadows=[frame.carry(shapes.loop(text)) for text in _texts(entry, "shadows")],
+        lines=lines,
+        folds=folds,
+        shines=shines,
+    )
+
+
+def _texts(entry: dict[str, Any], key: str) -> list[str]:
+    """The curves under `key`, which semicolons part."""
+    return [text.strip() for text in entry.get(key, "").split(";") if text.strip()]
+
+
+def _paint(paint: str, frame: _Frame) -> str:
+    if paint.startswith(_GIVEN):
+        change = paint.removeprefix(_GIVEN)
+        paint = frame.paint.split("+")[0].split("-")[0] + change if change else frame.paint
+    return check_paint(paint)

@@ -1,0 +1,91 @@
+"""Fits a body under a head and a hat on it, and measures the figure that results."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ....settings import BUST
+from ....vector.curves import Carry, Curve, area
+from ...figures import Figure, Outfit, Stance, box_of
+from ..subject import Subject
+from .builds import build_of
+from .files import Body, load_body
+
+_OVAL = [10, 332, 454, 397, 152, 172, 234, 103]
+"""Points of the mesh, clockwise round the face from its top."""
+_LEFT_EYE, _RIGHT_EYE, _JAW, _CHIN = [33, 133], [362, 263], [58, 288], 152
+_HEAD_SIZE = 54
+"""In the units of a body's file."""
+_HAIR_SHARE, _USUAL_HAIR = 0.25, 1.5
+"""How much the head's outline counts towards its size, and its usual size against the face's."""
+_NECK = 9.5
+"""From the chin down to the pit of the neck."""
+_HAT_WIDTH = 50
+"""A hat sits where the head is this wide."""
+_FLOOR_DEPTH = 6
+"""How far the shadow on the floor reaches towards the viewer."""
+
+
+def body_of(subject: Subject, name: str, build: str) -> Body:
+    return load_body(name, build_of(subject, build))
+
+
+def stand(subject: Subject, name: str, build: str, carry: Carry, rest: Curve) -> Stance:
+    """The stance of the body `name`, under the head as `carry` moves it."""
+    mesh, head = _carried(subject, carry)
+    unit = _head_size(mesh, head) / _HEAD_SIZE * build_of(subject, build).size
+    # The neck of a turned head is under its jaw, not its chin.
+    across = 0.8 * mesh[_JAW].real.mean() + 0.2 * mesh[_CHIN].real
+    neck = complex(across, mesh[_OVAL].imag.max() + _NECK * unit)
+    left, top, right, bottom = box_of(
+        _extent(body_of(subject, name, build), neck, unit, mesh, head)
+    )
+    return Stance(neck, unit, np.array([complex(left, top), complex(right, bottom)]), rest)
+
+
+def hat_placing(mesh: Curve, head: Curve) -> Carry:
+    """Takes a hat from its file, where its brim's middle is the origin, onto `head`."""
+    across = mesh[_RIGHT_EYE].mean() - mesh[_LEFT_EYE].mean()
+    axis = across / abs(across) * _head_size(mesh, head) / _HEAD_SIZE
+    upright = head / axis
+    upright = upright[np.argsort(upright.imag)]
+    left, right = np.minimum.accumulate(upright.real), np.maximum.accumulate(upright.real)
+    widths = right - left
+    brim = np.interp(_HAT_WIDTH, widths, (left + right) / 2 + 1j * upright.imag)
+    return lambda points: (brim + points) * axis
+
+
+def measured(subject: Subject, outfit: Outfit, carry: Carry) -> Figure:
+    mesh, head = _carried(subject, carry)
+    eyes, stance = mesh[_LEFT_EYE + _RIGHT_EYE].mean(), outfit.stance
+    if outfit.body == BUST or stance is None:
+        feet, bounds = None, (*box_of(head)[:3], 1.0)
+    else:
+        body = body_of(subject, outfit.body, outfit.build)
+        middle = stance.neck + stance.unit * body.floor.mean()
+        feet = float(middle.real), float(middle.imag)
+        bounds = box_of(_extent(body, stance.neck, stance.unit, mesh, head))
+    return Figure(
+        head=box_of(head),
+        face=box_of(mesh),
+        head_size=_head_size(mesh, head),
+        eyes=(float(eyes.real), float(eyes.imag)),
+        feet=feet,
+        bounds=bounds,
+    )
+
+
+def _carried(subject: Subject, carry: Carry) -> list[Curve]:
+    mesh = subject.geometry.mesh
+    return np.split(carry(np.append(mesh, subject.geometry.head[::4])), [len(mesh)])
+
+
+def _head_size(mesh: Curve, head: Curve) -> float:
+    face, whole = np.sqrt(abs(area(mesh[_OVAL]))), np.sqrt(abs(area(head))) / _USUAL_HAIR
+    return float(face ** (1 - _HAIR_SHARE) * whole**_HAIR_SHARE)
+
+
+def _extent(body: Body, neck: complex, unit: float, mesh: Curve, head: Curve) -> Curve:
+    """Points that reach as far as anything that is drawn."""
+    points = np.append(body.points("back", "body", "front"), body.floor + 1j * _FLOOR_DEPTH)
+    return np.concatenate([head, neck + unit * points, hat_placing(mesh, head)(body.points("hat"))])
