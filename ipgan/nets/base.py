@@ -122,12 +122,13 @@ class Model(nn.Module, ABC):
         self,
         content: Content,
         code: Tensor,
+        layers: Tensor,
         carry: Carry,
         handles: Curve | None,
         ears: float,
         outfit: Outfit,
     ) -> Canvas | None:
-        """What is drawn as curves, for one crop that `carry` takes into the picture.
+        """The curves drawn over one crop's `layers`, which `carry` takes into the picture.
 
         `handles` are the control points there. Without them, the photo's own body is kept.
         """

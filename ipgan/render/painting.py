@@ -109,11 +109,11 @@ class StyledLayers:
         outfit: Outfit | None = None,
     ) -> None:
         """The last four are those of `Model.marks`."""
-        self._marks = portrait.model.marks(
-            portrait.content, code, carry, handles, ears, outfit or Outfit()
-        )
         self._portrait, self._code, self._size = portrait, code, size
         layers = portrait.cached(_layers, code)
+        self._marks = portrait.model.marks(
+            portrait.content, code, layers, carry, handles, ears, outfit or Outfit()
+        )
         if size > 1.5 * layers.shape[-1]:
             # Bilinear sampling alone would show the pixel grid along every line.
             layers = F.interpolate(layers, scale_factor=2, mode="bicubic")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, TransformedPath
 from numpy.typing import NDArray
 
-from .curves import Curve, Values, ribbon, taper
+from .curves import Curve, Values, ribbon, taper, unit
 
 Colour = NDArray[np.float64]
 """sRGB, from 0 to 1."""
@@ -25,11 +26,19 @@ class _Mark:
     clip: Path | None = None
 
 
+@dataclass(frozen=True)
+class _Stamps:
+    prints: Sequence[Path]
+    matrices: Values
+    colours: Values
+    clip: Path | None
+
+
 class Canvas:
     """Marks in the order in which they are laid down. A shape [..., P] may be a batch of them."""
 
     def __init__(self) -> None:
-        self._marks: list[_Mark] = []
+        self._marks: list[_Mark | _Stamps] = []
 
     def fill(
         self, shapes: Curve, colour: Colour, opacity: float = 1.0, clip: Path | None = None
@@ -58,6 +67,27 @@ class Canvas:
         widths = np.broadcast_to(width, loops.shape)[..., again]
         self.fill(ribbon(loops[..., again], widths), colour, opacity)
 
+    def stamp(
+        self,
+        prints: Sequence[Path],
+        centres: Curve,
+        axes: Curve,
+        widths: Values | float,
+        colours: Values,
+        opacity: float = 1.0,
+        clip: Path | None = None,
+    ) -> None:
+        """`prints` by turns, one at each of `centres` [N], each in its own of `colours` [N, 3].
+
+        A print's point 1 goes to the end of its axis, and its point i `widths` to the side.
+        """
+        if len(centres):
+            columns = np.stack([axes, 1j * unit(axes) * widths, centres], 1)
+            last = np.broadcast_to([0.0, 0, 1], columns.shape)
+            matrices = np.stack([columns.real, columns.imag, last], 1)
+            rgba = np.column_stack([colours.clip(0, 1), np.full(len(centres), min(opacity, 1.0))])
+            self._marks.append(_Stamps(prints[: len(centres)], matrices, rgba, clip))
+
     def show_painting(self, within: Curve) -> None:
         """Let the pixels that `render` is given fill the shape `within`."""
         self._marks.append(_Mark(path_of(within), None))
@@ -74,11 +104,17 @@ class Canvas:
         context.set_snap(False)
         clip = None
         for mark in self._marks:
-            wanted = mark.clip if mark.colour else mark.path
+            wanted = mark.clip if isinstance(mark, _Stamps) or mark.colour else mark.path
             if wanted is not clip:
                 clip = wanted
                 context.set_clip_path(None if clip is None else TransformedPath(clip, to_pixels))
-            if mark.colour:
+            if isinstance(mark, _Stamps):
+                # Agg draws as many as there are offsets.
+                offsets = np.zeros((len(mark.matrices), 2))
+                placing = to_pixels, mark.prints, mark.matrices, offsets, Affine2D()
+                no_edges = np.zeros((0, 4)), [0], [(0, None)], [True], [None], "screen"
+                renderer.draw_path_collection(context, *placing, mark.colours, *no_edges)
+            elif mark.colour:
                 renderer.draw_path(context, mark.path, to_pixels, mark.colour)
             else:
                 renderer.draw_image(context, 0, 0, painting[::-1])

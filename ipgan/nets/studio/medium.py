@@ -16,8 +16,10 @@ from torch import Tensor
 
 from ...vector.canvas import Canvas
 from .analysis.view import grey
+from .backdrops import Backdrop
 from .colour import luma
-from .styles import PATTERNS, Dials
+from .palettes import paper_level
+from .styles import Dials
 from .subject import Subject
 from .textures import Textures, coverage
 
@@ -29,6 +31,11 @@ _HALF_TONE, _HIGHLIGHT = 0.17, 0.47
 """How far below the edge of a flat shadow, in the shade field, the lighter tones begin."""
 _SEPIA = (1.03, 0.995, 0.94)
 """The tint of a figure from a black-and-white photo."""
+_SKIN_DOTS = 0.3
+"""The share of the skin that a printer's dots cover."""
+_DOT_INK = torch.tensor([-0.06, -0.3, -0.28]).view(3, 1, 1)
+_LINE_PITCH = 4.4
+"""Of an engraving."""
 
 
 class Medium:
@@ -39,14 +46,12 @@ class Medium:
         self.textures, self.uses, self.subject, zoom = textures, dial.used(), subject, textures.zoom
         soft, bloom = dial["soft"], dial["bloom"]
         self.texture = self._blend(1, grain=0.014 * dial["grain"], canvas=0.03 * dial["canvas"])
-        self.paper = self._blend(self.texture, mottle=0.3 * dial["brush"]) * dial["paper"]
+        self.paper = self._blend(self.texture, impasto=dial["brush"]) * dial["paper"]
         self.flat_edge = self._blend(_FLAT_EDGE, ripple=0.5 * bloom)
-        self.pigment = self._blend(0.2 * bloom, bloom=0.75 * bloom, felt=0.8 * dial["felt"])
+        self.pigment = self._blend(0.2 * bloom, bloom=0.75 * bloom, felt=0.45 * dial["felt"])
         self.pigment = self._blend(self.pigment, drift=0.7 * bloom * (1 - dial["mono"]))
-        self.screened = dial["hatch"] + dial["engrave"] + dial["dots"] + 1e-4
-        screens = {name: dial[name] / self.screened for name in ("hatch", "engrave", "dots")}
-        self.screen = self._blend(0, **screens)
         self.tooth = self._blend(1, grain=0.2 * dial["grain"] * soft)
+        self.one_shadow = bool(dial["flat"] > 0.8)
         self.dull = -_SHADOW.to(code)
         self.steep = 32 * zoom ** (1 - 0.5 * soft) * (1 - 0.6 * soft)
         self.crisp = 3.0 * 0.2**soft * zoom ** (1 - 0.5 * soft)
@@ -61,7 +66,8 @@ class Medium:
 
     def finish(self, layers: Tensor, marks: Canvas | None) -> tuple[Tensor, Tensor]:
         assert marks is not None
-        colour, lines, shade = layers.split([3, 1, 1], 1)
+        colour, lines, shade = layers[:, :5].split([3, 1, 1], 1)
+        relief = layers[:, 5:] if "engrave" in self.uses else None
         planes = self.underpainting(colour, lines, shade)[0].mul_(255).clamp_(0, 255).byte().cpu()
         painting = np.full((*self.textures.shape, 4), 255, np.uint8)
         for index, plane in enumerate(planes.numpy()):
@@ -70,22 +76,24 @@ class Medium:
         colour, opacity = (
             drawn.permute(2, 0, 1).contiguous()[None].float().div_(255).split([3, 1], 1)
         )
-        return self.printed(colour).mul_(2).sub_(1), opacity
+        return self.printed(colour, relief).mul_(2).sub_(1), opacity
 
     def underpainting(self, colour: Tensor, lines: Tensor, shade: Tensor) -> Tensor:
         """`colour` with its flat shadows and its lines, from 0 to 1."""
         dial, colour = self.dial, colour.mul(0.5).add_(0.5)
         if "cel" in self.uses:
             depth = (shade - self.flat_edge).mul_(self.steep)
-            density = coverage(depth + _HALF_TONE * self.steep).mul_(0.4)
-            density.sub_(coverage(-_HIGHLIGHT * self.steep - depth), alpha=0.4)
-            colour = self._deepened(
-                colour, density.add_(coverage(depth), alpha=0.6).mul_(dial["cel"])
-            )
+            if self.one_shadow:
+                density = coverage(depth.add_(0.4 * _HALF_TONE * self.steep))
+            else:
+                density = coverage(depth + _HALF_TONE * self.steep).mul_(0.4)
+                density.sub_(coverage(-_HIGHLIGHT * self.steep - depth), alpha=0.4)
+                density.add_(coverage(depth), alpha=0.6)
+            colour = self._deepened(colour, density.mul_(dial["cel"]))
         pen = torch.lerp(dial["pen"].expand_as(colour), 0.4 * colour, dial["tint"])
         return colour.lerp_(pen, coverage(lines * self.crisp).mul_(dial["ink"]))
 
-    def printed(self, colour: Tensor) -> Tensor:
+    def printed(self, colour: Tensor, relief: Tensor | None) -> Tensor:
         """The whole figure, from 0 to 1, as the medium puts it on paper."""
         uses = self.uses
         if self.subject.monochrome:
@@ -94,38 +102,47 @@ class Medium:
             colour = self._deepened(
                 colour, self.pigment * colour.amin(1, True).neg_().add_(1.02).mul_(4).clamp_(0, 1)
             )
-        if uses & {"mono", "hatch", "engrave", "dots"}:
-            colour = self._screened(colour)
+        if "dots" in uses:
+            colour = self._dotted(colour)
+        if "mono" in uses:
+            colour = self._one_colour(colour, relief)
         return colour.mul_(self.paper)
 
     def _deepened(self, colour: Tensor, density: Tensor) -> Tensor:
         """`colour` with more pigment, or less where `density` is negative."""
         return colour.mul(0.3).add_(self.dull).mul_(density).add_(1).mul_(colour)
 
-    def _screened(self, colour: Tensor) -> Tensor:
-        """Darkness as hatching or dots, and in one colour as a wash too."""
-        dial, skin = self.dial, luma(self.subject.palette.skin)
-        light = grey(colour)[:, None]
-        # Darkness is judged mostly against the skin, so that dark skin is not inked over.
-        dark = light.div(-(0.8 * skin + 0.22)).add_(1).clamp_(0, 1)
-        lines = (1.25 * dark + 0.04 * (1 - dial["mono"]) - self.screen).mul_(
-            2.8 * self.textures.zoom
-        )
-        lines = coverage(lines).mul_(self.screened.clamp_max(1))
-        if "mono" not in self.uses:
-            return self._deepened(colour, lines * 0.9)
-        wash = dark.pow(1.2).mul_(1.2 - 0.75 * self.screened.clamp_max(1)) + 0.3 * (
-            1 - light
-        ) * dial["wash"] * (1 - self.screened.clamp_max(1))
-        solid = dark.sub(0.86 - 0.3 * dial["blacks"]).mul_(7).clamp_(0, 1)
-        clear = wash.clamp_(0, 1).neg_().add_(1).mul_(1 - lines).mul_(1 - solid)
-        inked = (1 - clear).mul_(self.tooth).clamp_(0, 1) * (dial["pen"] - 1) + 1
-        return colour.lerp_(inked, dial["mono"])
+    def _dotted(self, colour: Tensor) -> Tensor:
+        """A printer's dots, as large on any skin, which leave its lightness as it was."""
+        light = grey(colour)[:, None].div_(luma(self.subject.palette.skin) + 0.02)
+        share = light.mul_(-1.3).add_(1.3 + _SKIN_DOTS).clamp_(0, 0.6)
+        dots = coverage((share - self.textures["dots"]).mul_(3.6 * self.textures.zoom))
+        dots.mul_(share.mul(12).clamp_max_(1)).sub_(share.clamp_max_(_SKIN_DOTS))
+        return colour.mul_(dots.mul(self.dial["dots"] * _DOT_INK.to(colour)).add_(1))
+
+    def _one_colour(self, colour: Tensor, relief: Tensor | None) -> Tensor:
+        """Darkness as a wash, as hatching or as engraved lines."""
+        dial, textures, paper = self.dial, self.textures, paper_level(self.subject.palette.skin)
+        dark = grey(colour)[:, None].div_(-paper).add_(1).clamp_(0, 1)
+        if relief is not None:
+            phase = relief.add(textures.y + 0.12 * textures.x).div_(_LINE_PITCH)
+            screen = phase.sub_(phase.round()).abs_().mul_(2).clamp_max_(textures["crossing"])
+            ink = coverage(screen.sub_(dark, alpha=1.15).mul_(-_LINE_PITCH / 2 * textures.zoom))
+            ink.mul_(dark.mul(14).clamp_max_(1))
+        elif "hatch" in self.uses:
+            ink = (
+                (dark - textures["hatch"]).add_(0.07).mul_(2.2).clamp_(0, 0.55).mul_(dial["hatch"])
+            )
+            smudge = dark.square().mul_(0.8).add_(dark, alpha=0.35)
+            ink.addcmul_(smudge, 1 - ink)
+        else:
+            ink = dark.sub(0.12).mul_(0.7 + 0.2 * dial["wash"]).clamp_min_(0)
+        solid = dark.sub_(0.84 - 0.2 * dial["blacks"]).mul_(8).clamp_(0, 1)
+        ink = torch.maximum(ink, solid).mul_(self.tooth).clamp_(0, 1)
+        return colour.lerp_(ink.mul(dial["pen"] - 1).add_(1), dial["mono"])
 
     def backdrop(self) -> Tensor:
         dial = self.dial
-        cover = self._blend(0, **{name: dial[name] for name in PATTERNS})
-        colour = cover.expand(-1, 3, *self.textures.shape)
-        colour = colour.flip(3) if self.subject.seed // 64 % 2 else colour.clone()
-        colour.mul_(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
+        cover = Backdrop(dial, self.textures, self.subject.seed).cover()
+        colour = cover.mul(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
         return colour.mul_(self.texture).sub_(1)

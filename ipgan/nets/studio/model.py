@@ -20,20 +20,24 @@ from ...vector.curves import Carry, Curve, as_pairs
 from ..base import Content, Finish, Model, seeded
 from ..figures import Figure, Outfit, Stance
 from .analysis.analyse import Analysis, analyse
+from .analysis.guides import GUIDES
 from .analysis.view import CELLS, View, resized
 from .bodies.fitting import measured, stand
 from .box import Box
 from .controller import EARS, HEAD, NOISE, NOISE_LIMIT, STEERED, Controller, outline
 from .drawing.figure import draw_figure
+from .drawing.underpainting import Underpainting
 from .filters import ramp
+from .lighting import lit
 from .matcher import Matcher
 from .matte import connected
 from .medium import Medium
 from .painter import Painter, Sketcher, complexion
+from .palettes import restyled
 from .parts import ATTRIBUTES, VIEW
 from .reader import FACE, FRAME, MATTE, SIZE, Reader, doubled, guessed_parts, halved
 from .retouch import NO_LINE, retouched
-from .styles import DIALS, MARKS, PAINT, Dials, personal, seed_code, span, with_extras
+from .styles import DIALS, Dials, by_name, personal, seed_code, span, with_extras
 from .textures import textures_of
 
 if TYPE_CHECKING:
@@ -179,11 +183,15 @@ class Studio(Model):
         coloured[:, span("mono")] = 0
         with _narrow():
             colour, fields = self.painter(content, coloured)
-        layers = retouched(colour, fields, content["guides"], content["subjects"], Dials(codes))
-        if (brush := Dials(codes)["brush"]).any():
-            layers[:, :3] = self.painter.brushed(layers[:, :3], content["strokes"] * brush)
+        dial, guides = Dials(codes), content["guides"]
+        subjects = list(map(restyled, content["subjects"], map(by_name, codes)))
+        layers = lit(retouched(colour, fields, guides, subjects, dial), guides, subjects, dial)
+        if dial["brush"].any():
+            # Dabs of paint will cover skin and hair, but not a hat.
+            strokes = content["strokes"] * dial["brush"] * guides[:, [list(GUIDES).index("lined")]]
+            layers[:, :3] = self.painter.brushed(layers[:, :3], strokes)
         # Only the head is painted. Where the photo's own body is kept, it is just softened.
-        whole = doubled(F.pad(content["plain"], (0, 0, 0, 0, 0, 2)))
+        whole = doubled(F.pad(content["plain"], (0, 0, 0, 0, 0, layers.shape[1] - 3)))
         whole[:, 3] = NO_LINE
         content["box"].of(whole).copy_(layers)
         return whole
@@ -226,15 +234,19 @@ class Studio(Model):
         self,
         content: Content,
         code: Tensor,
+        layers: Tensor,
         carry: Carry,
         handles: Curve | None,
         ears: float,
         outfit: Outfit,
     ) -> Canvas:
-        dials = dict(zip(PAINT + MARKS, code[0].tolist(), strict=False))
+        dials, subject = by_name(code[0]), content["subjects"][0]
+        under = Underpainting(
+            layers[0], content["guides"][0], content["box"], self.view, subject, carry
+        )
         ink = code[0, span("pen")].cpu().double().numpy()
         return draw_figure(
-            content["subjects"][0], dials, ink, carry, handles, np.exp(_EAR_GROWTH * ears), outfit
+            restyled(subject, dials), dials, ink, under, handles, np.exp(_EAR_GROWTH * ears), outfit
         )
 
     def medium(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from itertools import compress
 
 import torch
@@ -53,6 +54,40 @@ _NEUTRAL = 0.145
 """A colour whose primaries differ by less is paper."""
 
 
+class Manner(Enum):
+    """The tool that a style's marks are made with."""
+
+    WASH = auto()
+    CARTOON = auto()
+    PAINT = auto()
+    PENCIL = auto()
+    MARKER = auto()
+    BRUSH_PEN = auto()
+    AIRBRUSH = auto()
+    ENGRAVING = auto()
+
+
+def manner_of(dials: dict[str, float]) -> Manner:
+    if dials["mono"] > 0.5:
+        if dials["engrave"] > 0.3:
+            return Manner.ENGRAVING
+        return Manner.PENCIL if dials["hatch"] > 0.3 else Manner.BRUSH_PEN
+    for dial, least, manner in (
+        ("brush", 0.25, Manner.PAINT),
+        ("felt", 0.5, Manner.MARKER),
+        ("flat", 0.68, Manner.CARTOON),
+        ("gloss", 0.85, Manner.AIRBRUSH),
+    ):
+        if dials[dial] > least:
+            return manner
+    return Manner.WASH
+
+
+def by_name(code: Tensor) -> dict[str, float]:
+    """The dials of one `code` [D]."""
+    return dict(zip(DIALS + EXTRAS, code.tolist(), strict=False))
+
+
 class Dials:
     """Reads codes [B, D] by name, shaped to broadcast over images."""
 
@@ -88,13 +123,20 @@ def personal(code: Tensor, seed: int, clothes: Tensor) -> Tensor:
     )
     clash = (palettes[:, 1] - clothes.to(code)).norm(dim=1)
     choices = clash.argsort(descending=True)[: 2 * len(_PALETTES) // 3].sort().values
-    dark, strong, light = palettes[choices[seed % len(choices)]]
-    for name in ("ground", "accent"):
+    # Each style starts from a place of its own, so that one person's pictures differ too.
+    turn = seed + round(255 * float(code[0, span("accent")].sum()))
+    hues = [code[0, span(name)] - code[0, span(name)].mean() for name in ("ground", "accent")]
+    opposed = bool(hues[0] @ hues[1] < 0)
+    for name, step in (("ground", 0), ("accent", opposed * len(choices) // 2)):
         colour = code[0, span(name)]
-        if colour.max() - colour.min() > _NEUTRAL:
+        dark, strong, light = palettes[choices[(turn + step) % len(choices)]]
+        if (spread := colour.max() - colour.min()) > _NEUTRAL:
             end = light if colour.mean() > strong.mean() else dark
             share = (colour.mean() - strong.mean()) / (end.mean() - strong.mean())
-            colour.copy_(strong.lerp(end, share.clamp(0, 1)))
+            new = strong.lerp(end, share.clamp(0, 1))
+            # A sober style stays sober, and a loud one loud.
+            gain = (spread / (new.max() - new.min())).clamp(0.5, 1.8)
+            colour.copy_(torch.lerp(new.mean(), new, gain).clamp(0, 1))
     return code
 
 

@@ -1,15 +1,20 @@
-"""Paper grain, screens and backdrop patterns. Lengths are pixels of a 512 px picture."""
+"""Paper grain, brush marks and screens. Lengths are pixels of a 512 px picture."""
 
 from __future__ import annotations
 
 import math
 from functools import lru_cache
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ...vector.canvas import Canvas
+from ...vector.curves import circle
 from ..base import seeded
+from .colour import WHITE
+from .drawing.brushes import dab, hatches, scattered
 
 
 def coverage(distance: Tensor) -> Tensor:
@@ -74,14 +79,18 @@ class Textures(dict[str, Tensor]):
     def within(self, distance: Tensor) -> Tensor:
         return coverage(distance * self.zoom)
 
+    def drawn(self, canvas: Canvas) -> Tensor:
+        """The brightness of a `canvas` of greys, over black."""
+        pixels = torch.from_numpy(
+            canvas.render(np.empty((*self.shape, 4), np.uint8), self.rows.start)
+        )
+        return pixels[None, None, ..., 0].float().mul_(pixels[..., 3]).div_(255**2).to(self.device)
+
     def grain(self) -> Tensor:
         return self.noise(384).mul_(0.8).add_(self.noise(170), alpha=0.45)
 
     def cloud(self) -> Tensor:
         return self.noise(16)
-
-    def swell(self) -> Tensor:
-        return self["cloud"].tanh()
 
     def torn(self) -> Tensor:
         return 0.8 * self.noise(11) + 0.4 * self.noise(30) + 0.18 * self.noise(90)
@@ -123,49 +132,32 @@ class Textures(dict[str, Tensor]):
         return by_rows(self.noise(7, 3) * warm + self.noise(10, 4).abs_() * rose).mul_(0.06)
 
     def hatch(self) -> Tensor:
-        wobble = 1.1 * self["cloud"] + 0.35 * self.noise(48)
-        first = 0.15 + 0.7 * self.lines(52, 4.4, wobble) + 0.07 * self.streaks(-52, 16, 2.2).abs()
-        first = first + 0.06 * self.streaks(-52, 22, 5).relu()
-        return torch.minimum(first, 0.72 + 0.18 * self.streaks(-15, 14, 1.7))
+        """The darkness at which each place is hatched: three layers of strokes, lightest on top."""
+        canvas, rng = Canvas(), np.random.default_rng(0)
+        canvas.fill(circle(0, 2), WHITE)
+        for angle, least in ((-1.45, 0.62), (-0.3, 0.42), (-0.95, 0.2)):
+            points = scattered(1.05, 0.095, rng)
+            axes = 0.11 * np.exp(1j * (angle + 0.07 * rng.normal(size=len(points))))
+            levels = np.tile(least + 0.2 * rng.random((len(points), 1)), 3)
+            canvas.stamp(hatches(7, 0.42), points, axes, 0.052, levels)
+        return self.drawn(canvas).mul_(1.3).sub_(0.16)
 
-    def engrave(self) -> Tensor:
-        dome = 34 * torch.exp(-(self.x**2) / 150**2) * torch.tanh((self.y + 60) / 170)
-        first = 0.03 + 1.08 * self.lines(10, 3.9, -dome)
-        return torch.minimum(first, 0.55 + 0.55 * self.lines(-55, 3.7))
+    def crossing(self) -> Tensor:
+        """The darkness at which an engraving's second set of lines reaches each place."""
+        return 0.5 + 0.7 * self.lines(-55, 3.7)
 
     def dots(self) -> Tensor:
-        return 0.85 * torch.hypot(self.lines(45, 6.5), self.lines(-45, 6.5)) - 0.3
+        """The share of the paper that dots cover when they reach each place."""
+        return (self.lines(45, 7.5).square() + self.lines(-45, 7.5).square()).mul_(math.pi / 4)
 
-    def splash(self) -> Tensor:
-        depth = 222 - self.radius() + 13 * self["torn"]
-        second = self.within(185 - torch.hypot(self.x - 40, self.y + 45) + 26 * self.noise(9, 1))
-        pooled = 0.55 + 0.45 * torch.exp(-depth.relu() / 5) + 0.13 * self.noise(8) + 0.22 * second
-        return self.within(depth) * (pooled + 0.035 * self["grain"])
-
-    def disc(self) -> Tensor:
-        return self.within(226 - self.radius())
-
-    def glow(self) -> Tensor:
-        return torch.exp(-((self.radius() / 270) ** 3))
-
-    def rays(self) -> Tensor:
-        return self.within((14 * torch.atan2(self.y + 14, self.x)).sin() * self.radius() / 14)
-
-    def spots(self) -> Tensor:
-        distance = 9 * torch.hypot(self.lines(45, 18), self.lines(-45, 18))
-        return self.within(8.6 - self.radius() / 52 - distance)
-
-    def mottle(self) -> Tensor:
-        """Broad brush strokes, in two directions."""
-        first, second = (
-            (1.5 * self.streaks(angle, 60, 17) + 0.5 * self.streaks(angle, 40, 2.5)).round()
-            + 0.4 * self.streaks(angle, 30, 1.8)
-            for angle in (-50, 25)
-        )
-        return 0.075 * torch.lerp(first, second, self.within(9 * self.noise(8) + first - 2))
-
-    def stripes(self) -> Tensor:
-        reach = self.within(228 - self.radius() + 13 * self.noise(5) + 12 * self.lines(32, 52))
-        return reach * (
-            0.72 + 0.2 * self.within(10 * self.lines(32, 26) - 8) + 0.06 * self.streaks(-32, 90, 3)
-        )
+    def impasto(self) -> Tensor:
+        """The ridges that a brush leaves in thick paint."""
+        canvas, rng = Canvas(), np.random.default_rng(0)
+        canvas.fill(circle(0, 2), WHITE / 2)
+        points = scattered(1.05, 0.075, rng)
+        # They run down and outwards, as strokes do on shoulders.
+        ways = np.exp(1j * (1.3 - 0.9 * points.real + 0.35 * rng.normal(size=len(points))))
+        tones = np.tile(0.5 + 0.07 * rng.normal(size=(len(points), 1)), 3)
+        dab(canvas, points, 0.1 * ways, 0.034, tones, 0.9)
+        # The face has strokes of its own.
+        return self.drawn(canvas).sub_(0.5).mul_((self.radius() / 130 - 0.8).clamp_(0.15, 0.9))

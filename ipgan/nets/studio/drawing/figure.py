@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....vector.canvas import Canvas, Colour, path_of
-from ....vector.curves import Carry, Curve, area
+from ....vector.curves import Curve, area
 from ...figures import Outfit
 from ..subject import Subject
 from .body import BodyDrawing
@@ -15,26 +15,29 @@ from .bust import draw_bust
 from .eyes import draw_brows, draw_eyes
 from .face import draw_ears, draw_folds, draw_jaw, draw_nose
 from .glasses import draw_glasses
-from .hair import draw_hair, draw_whiskers
+from .hair import draw_whiskers
+from .locks import draw_locks
 from .mouth import draw_mouth
 from .pen import Pen, toned
+from .shading import draw_shading
+from .underpainting import Underpainting
 
 
 def draw_figure(
     subject: Subject,
     dials: dict[str, float],
     ink: Colour,
-    carry: Carry,
+    under: Underpainting,
     handles: Curve | None,
     ear_size: float,
     outfit: Outfit,
 ) -> Canvas:
-    """`subject`, moved into the picture by `carry`.
+    """`subject`, moved into the picture as what is painted `under` it is.
 
     `handles` are where the control points are. Without them, the photo's own neck and shoulders
     are shown.
     """
-    geometry, palette = subject.geometry.carried(carry), subject.palette
+    geometry, palette = subject.geometry.carried(under.carry), subject.palette
     scale = np.sqrt(abs(area(geometry.head)) / area(subject.geometry.head))
     pen = Pen(Canvas(), dials, ink, float(scale))
     subject = replace(subject, geometry=geometry)
@@ -51,11 +54,12 @@ def draw_figure(
     pen.canvas.show_painting(geometry.head)
 
     face = path_of(geometry.face)
+    draw_shading(pen, subject, under, face)
     draw_folds(pen, subject, face)
     draw_whiskers(pen, subject)
     draw_jaw(pen, subject)
     draw_brows(pen, subject, face)
-    draw_hair(pen, subject, path_of(geometry.head))
+    draw_locks(pen, subject, under, path_of(geometry.head))
     if len(geometry.hat):
         pen.outline(geometry.hat, palette.hair, 0.7)
     pen.outline(geometry.head, palette.skin)

@@ -8,11 +8,15 @@ import numpy as np
 from matplotlib.path import Path
 
 from ....vector.canvas import Canvas, Colour
-from ....vector.curves import Curve, Values
+from ....vector.curves import Curve, Values, arc, tangents
 from ..colour import luma, mix
+from ..styles import Manner, manner_of
 
 SHADOW_RATES = np.array([0.78, 1.0, 1.04])
 """How fast each primary falls off in a shadow, which is therefore warm."""
+_SOLID = Manner.CARTOON, Manner.BRUSH_PEN, Manner.ENGRAVING
+_POINTS_A_STROKE = 48
+"""About how many of an outline's points a hand covers in one go."""
 
 
 def toned(colour: Colour, tone: float) -> Colour:
@@ -31,6 +35,10 @@ class Pen:
 
     def __getitem__(self, dial: str) -> float:
         return self.dials[dial]
+
+    @property
+    def manner(self) -> Manner:
+        return manner_of(self.dials)
 
     @property
     def width(self) -> float:
@@ -53,7 +61,15 @@ class Pen:
     ) -> None:
         """Tapered strokes of ink."""
         width = self.width * weight
-        self.canvas.stroke(curves, width, self.ink(ground), opacity * self["ink"], clip, peak)
+        if self.manner in _SOLID:
+            # A loaded pen has no half tones: a fainter line is a finer one.
+            width, opacity = width * min(1, 0.25 + opacity), float(opacity > 0.2)
+        ink, opacity = self.ink(ground), opacity * self["ink"]
+        self.canvas.stroke(curves, width, ink, opacity, clip, peak)
+        if self.manner is Manner.PENCIL:
+            middle = curves.mean(-1, keepdims=True)
+            again = middle + (curves - middle) * (1.14 + 0.05j) + 0.004 * self.scale
+            self.canvas.stroke(again, 0.45 * width, ink, 0.55 * opacity, clip)
 
     def outline(self, loop: Curve, ground: Colour, weight: Values | float = 1.0) -> None:
         """A closed line, which swells on the underside and as the hand wanders."""
@@ -61,7 +77,32 @@ class Pen:
         swell = 1 + 0.3 * (outward / (np.abs(outward) + 1e-9) * (0.5 - 0.85j)).real
         swell = swell + 0.2 * np.sin(11 * loop.real + 7 * loop.imag) * (1.2 - self["flat"])
         width = self.scale * (0.003 + 0.015 * self["outline"]) * swell * weight
-        self.canvas.outline(loop, width, self.ink(ground), self["ink"])
+        along, ink = np.linspace(0, 2 * np.pi, len(loop), endpoint=False), self.ink(ground)
+        # Counted in the loop's own points, the hand's rhythm holds still as the warp changes.
+        beats = max(2, len(loop) // _POINTS_A_STROKE)
+        pressure = np.abs(np.sin(beats * along / 2 + 0.9 * np.sin(3 * along) + 1))
+        match self.manner:
+            case Manner.BRUSH_PEN:
+                width = width * (0.12 + 1.45 * pressure**1.5)
+            case Manner.PAINT | Manner.PENCIL:
+                width = width * (0.25 + pressure)
+        self.canvas.outline(loop, width, ink, self["ink"])
+        if self.manner in (Manner.PENCIL, Manner.MARKER):
+            self._search(loop, ink, 0.0042 * np.minimum(weight, 1) * self.scale, beats)
+
+    def _search(self, loop: Curve, ink: Colour, width: Values | float, beats: int) -> None:
+        """Light strokes round `loop`, each of which overshoots a little."""
+        rng, count = np.random.default_rng(beats), 5 * beats
+        starts = np.linspace(0, len(loop), count, endpoint=False).astype(int)
+        steps = np.linspace(0, min(0.6 * _POINTS_A_STROKE, len(loop) / 8), 6).astype(int)
+        at = (starts[:, None] + steps) % len(loop)
+        strokes = arc(loop[at], 2, 9)
+        drift = rng.normal(size=(count, 1)) + rng.normal(size=(count, 1)) * np.linspace(-1, 1, 9)
+        strokes = strokes + 1j * tangents(strokes) * (0.008 * drift - 0.004) * self.scale
+        widths = np.broadcast_to(width, loop.shape)[at[:, [3]]]
+        if self.manner is Manner.MARKER:
+            strokes, widths = strokes[::3], 1.3 * widths[::3]
+        self.canvas.stroke(strokes, widths, ink, 0.7 * self["ink"])
 
     def shade(
         self, curves: Curve, width: float, colour: Colour, opacity: float, clip: Path | None = None

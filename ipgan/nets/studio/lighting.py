@@ -1,0 +1,78 @@
+"""A style's own light on the retouched layers: roundness, gloss, and the shapes of flat shadows.
+
+The light is smooth, so it is worked out in cells of 4 pixels. Lengths are those cells.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from .analysis.guides import GUIDES
+from .analysis.shading import lit_side
+from .drawing.pen import SHADOW_RATES
+from .filters import blur, ramp
+from .reader import doubled, halved
+from .styles import Dials
+from .subject import Subject
+
+_RIM_LIGHT = (0.75, 0.85, 1.0)
+
+
+def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) -> Tensor:
+    """`layers`, with one more in an engraving: how far the head's relief bends its lines."""
+    depth = 0.8 * ramp(dial["gloss"], 0.6, 1.0) + 3 * (dial["contrast"] - 0.5)
+    flat = ramp(dial["flat"], 0.6, 0.95)
+    if not (depth.any() or flat.any() or dial["engrave"].any()):
+        return layers
+    colour, lines, shade = layers.split([3, 1, 1], 1)
+    guide = dict(zip(GUIDES, halved(guides).split(1, 1), strict=True))
+    face, hair, form = guide["face"], guide["hair"], guide["form"]
+    side = layers.new_tensor([lit_side(one.yaw) for one in subjects]).view(-1, 1, 1, 1)
+    head = (face + hair).clamp_max(1)
+    dome = blur(face, 8)
+    facing, hair_facing = _facing(dome, side) * 20, _facing(blur(head, 7), side) * 18
+
+    if depth.any():
+        across = torch.arange(face.shape[-1], device=layers.device) / 64 * side
+        tone = 0.16 * facing + 0.3 * (dome - 1) + 0.55 * form
+        tone = tone + across * 1.3 * (dial["contrast"] - 0.5).relu()
+        # The cheeks keep their lightness, so the light cannot change the person's skin tone.
+        cheeks = guide["blush"] ** 2 * face + 1e-9
+        tone = tone - (tone * cheeks).sum((2, 3), True) / cheeks.sum((2, 3), True)
+        tone = depth * (tone * face + (0.22 * hair_facing + 0.5 * guide["hair_form"]) * hair)
+        sprayed = ramp(dial["gloss"], 0.85, 1.0)
+        gleam = sprayed * 0.13 * ramp(form, 0.02, 0.12) * face * (1 - guide["beard"])
+        rim = sprayed * 0.3 * ramp(-12 * _facing(blur(head, 1.8), side), 0.5, 2.6) * head
+        rates, rim_light = (
+            layers.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _RIM_LIGHT)
+        )
+        kept = (tone.clamp(-0.6, 0.25) * rates).exp() * (1 - gleam - rim)
+        added = 2 * (gleam + rim * rim_light) + kept - 1
+        kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)
+        colour = added.addcmul_(colour, kept).clamp_max_(1)
+    if flat.any():
+        shares = guides[:, [list(GUIDES).index(name) for name in ("face", "hair")]]
+        for name, share in zip(("skin", "hair"), doubled(shares).split(1, 1), strict=True):
+            plain = layers.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))
+            colour = colour.lerp(2 * plain[..., None, None] - 1, ramp(share, 0.1, 0.6).mul_(flat))
+        # The photo's own shadows would cut into blotches. These follow the face's edge.
+        shapes = (0.08 - 2.2 * _facing(blur(face, 3), side) - 0.06 * facing) * face
+        shapes = shapes + (0.05 - 0.4 * hair_facing - 0.5 * guide["hair_form"]).relu() * hair
+        shade = torch.lerp(shade, _enlarged(shapes), flat)
+    if not dial["engrave"].any():
+        return torch.cat([colour, lines, shade], 1)
+    relief = _enlarged(13 * dome**2 + 5 * blur(head, 5) + 16 * blur(form * face, 1.6))
+    return torch.cat([colour, lines, shade, relief], 1)
+
+
+def _facing(height: Tensor, side: Tensor) -> Tensor:
+    """How far the slope of `height` faces a light that is above, and to the `side`."""
+    down, across = torch.gradient(height, dim=(2, 3))
+    return 0.45 * down - 0.9 * side * across
+
+
+def _enlarged(maps: Tensor) -> Tensor:
+    return F.interpolate(maps, scale_factor=4, mode="bilinear")
