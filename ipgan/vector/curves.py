@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
+from scipy.spatial import ConvexHull
 
 Curve = NDArray[np.complex128]
 Values = NDArray[np.float64]
@@ -81,6 +82,11 @@ def evened(loop: Curve, spacing: float, softness: float = 0.0) -> Curve:
     count = max(8, round(lengths[-1] / spacing))
     loop = np.interp(np.arange(count) * lengths[-1] / count, lengths, closed)
     return ndimage.gaussian_filter1d(loop, softness / spacing, mode="wrap") if softness else loop
+
+
+def hull(points: Curve) -> Curve:
+    """The convex outline of `points`."""
+    return points[ConvexHull(as_pairs(points), qhull_options="QJ").vertices]
 
 
 def area(loop: Curve) -> float:

@@ -188,7 +188,7 @@ class Studio(Model):
         layers = lit(retouched(colour, fields, guides, subjects, dial), guides, subjects, dial)
         if dial["brush"].any():
             # Dabs of paint will cover skin and hair, but not a hat.
-            strokes = content["strokes"] * dial["brush"] * guides[:, [list(GUIDES).index("lined")]]
+            strokes = content["strokes"] * dial["brush"] * guides[:, [list(GUIDES).index("hat")]]
             layers[:, :3] = self.painter.brushed(layers[:, :3], strokes)
         # Only the head is painted. Where the photo's own body is kept, it is just softened.
         whole = doubled(F.pad(content["plain"], (0, 0, 0, 0, 0, layers.shape[1] - 3)))

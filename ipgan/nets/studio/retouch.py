@@ -22,7 +22,7 @@ from .subject import Subject
 NO_LINE = -2.0
 """The line field, far from any line."""
 _BLUSH = (0.012, -0.085, -0.055)
-_DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.5, 0.2, 0.3
+_DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.5, 0.2, 0.4
 """The most log brightness that the photo may take from or add to the skin, and to the hair."""
 
 
@@ -31,11 +31,11 @@ def retouched(
 ) -> Tensor:
     """The layers [B, 5, H, W]: colour, lines and shade, from the painter's."""
     guide = dict(zip(GUIDES, guides.split(1, 1), strict=True))
-    skin, hair, beard = (
+    skin, hair, beard, hat = (
         colour.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))[
             ..., None, None
         ]
-        for name in ("skin", "hair", "beard")
+        for name in ("skin", "hair", "beard", "hat")
     )
     rates, blush = (colour.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _BLUSH))
     colour = colour.mul(0.5).add_(0.5).clamp_(0, 1)
@@ -50,10 +50,16 @@ def retouched(
     hairs = (hair + BLACK) * (guide["hair_form"] * (0.4 + 0.6 * modelling)).exp() - BLACK
     faces = torch.lerp(faces, beard * form.exp(), 0.9 * guide["beard"])
     face, mane = guide["face"], guide["hair"]
-    smooth = [faces * face + hairs * mane, 1 - face - mane, guide["level"], guide["relief"]]
-    smooth += [guide["hair_level"], mane, guide["lined"]]
-    painted, rest, level, gain, hair_level, mane, lined = doubled(torch.cat(smooth, 1)).split(
-        [3, *[1] * 6], 1
+    hats = hat * guide["hat"] * (0.3 * guide["hair_form"].clamp_max(0)).exp()
+    smooth = [
+        faces * face + hairs * mane + hats,
+        1 - face - mane - guide["hat"],
+        guide["level"],
+        guide["relief"],
+    ]
+    smooth += [guide["hair_level"], mane + 0.5 * guide["hat"]]
+    painted, rest, level, gain, hair_level, mane = doubled(torch.cat(smooth, 1)).split(
+        [3, *[1] * 5], 1
     )
 
     relief = (logs - level).mul_(gain)
@@ -63,5 +69,5 @@ def retouched(
 
     shade = -2.1 * (form + blur(halved(relief), 1.1)) * guide["face"]
     shade = doubled(shade - 1.1 * guide["hair_form"] * guide["hair"])
-    lines = torch.lerp(fields.new_tensor(NO_LINE), fields[:, :1], lined)
+    lines = torch.lerp(fields.new_tensor(NO_LINE), fields[:, :1], rest)
     return torch.cat([colour.mul_(2).sub_(1), lines, shade], 1)

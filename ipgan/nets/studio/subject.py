@@ -22,6 +22,10 @@ class Geometry:
     """Empty if there is none, as may be the next."""
     back_hair: Curve
     """Long hair behind the neck."""
+    first_patch: Curve
+    second_patch: Curve
+    """Where the hat has its other two colours."""
+    hat_folds: Curve
     person: Curve
     """The silhouette with the photo's own neck and shoulders."""
     ears: Curve
@@ -48,12 +52,17 @@ class Geometry:
 @dataclass(frozen=True)
 class Palette:
     skin: Colour
+    neck: Colour
+    """The skin's, unless a headscarf goes round it."""
     hair: Colour
     brows: Colour
     beard: Colour
     lips: Colour
     iris: Colour
     frames: Colour
+    hat: Colour
+    first_patch: Colour
+    second_patch: Colour
     clothes: Colour
     shirt: Colour
     """What shows under a jacket."""
@@ -66,11 +75,12 @@ class Hair:
 
     shine: Values
     """How much light falls there, from 0 to 1."""
-    fringe: Values
-    """1 where a lock lies along the face."""
+    fringe: np.ndarray
+    """True where a lock lies along the face."""
     depth: Values
     """How thick the hair is there."""
-    curly: bool
+    texture: str
+    """Straight, curly or coily, in lower case. Each lock of coily hair is a single point."""
     length: float
     """From 0, for cropped hair, to 1."""
 
@@ -79,8 +89,6 @@ class Hair:
 class Expression:
     gaze: complex
     """The irises' offset from the middle of the eyes, in widths of an eye."""
-    lashes: float
-    """How darkly the eyes are rimmed, from 0 to 1."""
     teeth: float
     """How much of the open mouth, from the top, the upper teeth fill."""
     lower_teeth: bool
@@ -101,7 +109,7 @@ class Subject:
     brows_seen: Values
     brow_width: float
     fold_depths: Values
-    """How plain each of `Geometry.folds` is, from 0 to 1."""
+    """How plain each of `Geometry.folds` is, from 0 to 1; negative where it is hidden."""
     neckline: float
     """How far under the chin the clothes begin."""
     monochrome: bool

@@ -48,8 +48,10 @@ TRAITS = {
 HEAD_SCALE, BODY_SCALE = 1.2, 0.58
 _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
-_CHILD_GAIN, _PROFILE_GAIN = 0.4, 0.3
+_CHILD_GAIN, _PROFILE_GAIN = 0.25, 0.25
 """What is left of the exaggeration for a child, and for a face in profile."""
+_CHILDLIKE = {"jaw": 0.05, "chin": -0.12, "nose": -0.1, "mouth": -0.07, "eyes": 0.08, "brows": 0.03}
+"""What is added for a child."""
 _FRIENDLINESS = 0.026
 """How far everyone's mouth turns up at the corners, in outer-eye spans."""
 _NECK = (0.0, 0.5, 0.34)
@@ -120,7 +122,7 @@ class Exaggerator:
         oddness = (departure / self.spread).abs()
         fourth = oddness.topk(4, 1).values[:, 2:].mean(1, keepdim=True)
         gain = gain * (0.8 + _DISTINCTIVE * torch.sigmoid(3 * (oddness - fourth)))
-        turned = ramp(context[:, 1:2], 0.04, 0.45)
+        turned = ramp(context[:, 1:2], 0.02, 0.25)
         trust = (1 - (1 - _CHILD_GAIN) * child) * (1 - (1 - _PROFILE_GAIN) * turned)
         change = trust * (gain * departure + 0.25 * self.artists_mean) + bias
         # Noise follows the ways in which artists differ. Some of it acts past the limits, so that
@@ -131,13 +133,14 @@ class Exaggerator:
         room = torch.where(change > 0, high - rest, rest - low)
         change = rest + room * torch.tanh(change / room)
         change = change + 0.28 * half * whim.clamp(-1.5, 1.5)
+        change = change + child * torch.tensor([_CHILDLIKE.get(name, 0.0) for name in TRAITS])
         amounts = dict(zip(TRAITS, change.split(1, 1), strict=True))
         # Full lips drawn very wide are a racist cliché, whoever they belong to.
         full = ((context[:, -1:] - 0.85) / 0.3).clamp(0, 1)
         amounts["mouth"] = amounts["mouth"] - 0.55 * full * amounts["mouth"].relu()
         eyes, nose, mouth, jaw, brow = features[:, :STEERED].split(1, 1)
         amounts["eyes"] = amounts["eyes"].relu() + 0.16 * eyes
-        amounts["nose"] = amounts["nose"] + 0.2 * nose - 0.08 * child
+        amounts["nose"] = amounts["nose"] + 0.2 * nose
         amounts["nostrils"] = 0.24 * nose
         amounts["profile"] = 0.05 * (1 - child) + 0.16 * amounts["nose"].relu()
         amounts["mouth"] = amounts["mouth"] + 0.18 * mouth
@@ -175,7 +178,7 @@ class Exaggerator:
             return (torch.cat([on_face(face), line], 1) @ matrix + shift)[..., :2]
 
         before, after = posed(front, hairline), posed(reshaped, new_hairline)
-        rim, new_rim = _rim(faces[..., :2], before, after, reach, height)
+        rim, new_rim = _rim(faces[..., :2], before, after, reach, matrix[:, 0, 2:] / scale)
         before, after = torch.cat([before, rim], 1), torch.cat([after, new_rim], 1)
 
         # The head grows about its own middle, less if it has grown already.
@@ -256,7 +259,7 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
 
 
 def _rim(
-    landmarks: Tensor, face: Tensor, new_face: Tensor, reach: Tensor, height: Tensor
+    landmarks: Tensor, face: Tensor, new_face: Tensor, reach: Tensor, turn: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Points on the head's outline, which ride on the nearest part of the face's own rim."""
     origin, directions = rays(landmarks)
@@ -271,6 +274,7 @@ def _rim(
     # would end in a corner on each side.
     thickness = (radius - least).clamp_max(0.2)
     fuller = thickness * torch.tensor([-0.1, 0.1, 0.15, 0.15, 0.15, 0.15, 0.15, 0.1, -0.1])
-    fuller = fuller + 0.1 * height * (-directions[:, 1]).relu()
+    # The back of a turned head says little, and would dwarf the face.
+    fuller = fuller - 0.3 * (radius - 0.35).relu() * (-turn * directions[:, 0]).relu()
     fuller = fuller + (0.02 - 0.1 * thickness) * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.spatial import ConvexHull
 from torch import Tensor
 
 from ....faces.topology import LANDMARKS
-from ....vector.curves import Curve, as_pairs, evened
+from ....vector.curves import Curve, evened, hull
 from ..colour import BLACK, luma
 from ..filters import filled, ramp
 from ..parts import TONES
@@ -20,6 +19,7 @@ from . import marks, shading
 from .colours import find_beard, find_palette
 from .guides import find_guides
 from .hair import Strands
+from .hat import find_hat
 from .light import Light, find_light, typical
 from .regions import Regions, find_regions
 from .view import View, resized
@@ -47,18 +47,22 @@ def analyse(
     light = find_light(view, regions, in_photo, tone)
     skin_level = float(np.log(luma(typical(view.small, regions.seen["face"] ** 2 + 1e-6)) + BLACK))
     attributes = attributes | {"sunglasses": marks.sunglasses(view, attributes, skin_level)}
-    strands = Strands(view, regions, attributes["curly"])
+    photo, small = _isolated(view, regions, light)
+    strands, hat = Strands(view, regions, attributes), find_hat(view, regions, small)
     sheen = shading.sheen(view, regions)
     locks, hair = strands.locks(sheen)
-    beard, beard_colour = find_beard(view, regions, light, attributes["elder"])
+    beard, beard_colour = find_beard(view, regions, light, attributes)
     brows, brows_seen, brow_width, brow_depth = marks.find_brows(view, regions)
     folds, fold_depths = marks.find_folds(view, regions)
     lenses, frames = marks.find_lenses(view, attributes["sunglasses"] > 0.5)
     geometry = Geometry(
         mesh=view.points,
-        head=strands.tufted(view.contour(regions.head, 0.007)),
+        head=strands.tufted(view.contour(regions.head, 0.006, 0.011)),
         face=view.contour(regions.face * ramp(regions.head, 0.3, 0.7)),
-        hat=view.contour(regions.hat * ramp(regions.head, 0.3, 0.7)),
+        hat=hat.outline,
+        first_patch=hat.patches[0],
+        second_patch=hat.patches[1],
+        hat_folds=hat.folds,
         back_hair=_back_hair(view, regions),
         person=view.contour(regions.person, 0.02),
         ears=regions.ears,
@@ -68,11 +72,12 @@ def analyse(
         locks=locks,
         whiskers=strands.whiskers(beard),
     )
+    known = dict(zip(("hat", "first_patch", "second_patch"), hat.colours, strict=True))
+    known |= {"beard": beard_colour, "frames": frames * light.gains}
+    palette = find_palette(view, regions, light, attributes, brow_depth, **known)
     subject = Subject(
         geometry=geometry,
-        palette=find_palette(
-            view, regions, light, brow_depth, beard_colour, frames, attributes["jacket"] > 0.5
-        ),
+        palette=palette,
         hair=hair,
         expression=marks.find_expression(view, skin_level),
         attributes=attributes,
@@ -87,7 +92,6 @@ def analyse(
             (_SEED_STEPS * view.front[_SEED_VERTICES, :2]).round().astype(int).tobytes()
         ),
     )
-    photo, small = _isolated(view, regions, light)
     return Analysis(
         subject,
         view.mesh[LANDMARKS],
@@ -113,8 +117,8 @@ def _back_hair(view: View, regions: Regions) -> Curve:
     points = np.append(
         points, [0.2j, 0.2j + view.posed((0, 0, 0.4)).real + 1j * (low.imag.mean() - 0.2)]
     )
-    hull = evened(points[ConvexHull(as_pairs(points), qhull_options="QJ").vertices], 0.03, 0.04)
-    return hull + 0.06 * (hull.mean() - hull)
+    outline = evened(hull(points), 0.03, 0.04)
+    return outline + 0.1 * (outline.mean() - outline)
 
 
 def _isolated(view: View, regions: Regions, light: Light) -> tuple[Tensor, Tensor]:

@@ -20,6 +20,7 @@ from .view import CELLS, View, both_sides, grey, resized
 GUIDES = {
     "face": "the share that is skin",
     "hair": "the share that is hair",
+    "hat": "the share that is a hat",
     "beard": "how much of the skin whiskers cover",
     "level": "the skin's local log brightness",
     "relief": "the factor on the skin's departure from that",
@@ -27,7 +28,6 @@ GUIDES = {
     "blush": "where the skin is warmer",
     "hair_level": "the hair's local log brightness",
     "hair_form": "the tone that rounds the hair",
-    "lined": "where the painter's own lines are kept",
 }
 _OUTER_LIPS = (61, 40, 37, 0, 267, 270, 291), (61, 91, 84, 17, 314, 321, 291)
 _CENTRAL = (70, 66, 9, 296, 300, 346, 425, 432, 424, 200, 204, 212, 205, 117)
@@ -44,20 +44,21 @@ def find_guides(
     near = ramp(regions.head, 0.0, 0.2)
     # The scalp shows through cropped hair, which has no sharp edge.
     thin = (1 - subject.hair.length) * float(
-        np.interp(regions.seen["hair"].mean(), (0.012, 0.035), (1, 0.3))
+        np.interp(regions.seen["hair"].mean(), (0.012, 0.035), (1, 0.55))
     )
     hair = torch.lerp(regions.hair, view.blur(regions.hair, 0.02) * 0.6 * (1 - regions.hat), thin)
     maps = {
         "face": (regions.face + regions.hair - hair) * near,
         "hair": hair * near,
-        "beard": beard,
+        "hat": regions.hat * near,
+        # Sparse whiskers are left to the pen, as a thin wash of them looks like soot.
+        "beard": 0.22 * beard + 0.78 * ramp(beard, 0.5, 0.8),
         "form": shading.form(view, regions),
         "blush": shading.blush(view),
-        "lined": (regions.hat + ramp(regions.head, 0.3, 0.1)).clamp_max(1),
         **_skin(view, regions, logs, hidden, subject.attributes["child"]),
         **_hair(view, regions, photo, logs, sheen),
     }
-    maps["relief"] *= 1 - 0.5 * beard
+    maps["relief"] *= 1 - 0.75 * ramp(beard, 0.0, 0.3)
     return torch.stack([maps[name] for name in GUIDES])
 
 
@@ -84,7 +85,7 @@ def _skin(
     level = filled(view.mean(logs, bare, 0.12)[None], ramp(view.blur(bare, 0.12), 0.02, 0.2))[0]
     level = level + _lopsided(view, (logs - level) * skin, skin)
     spread = float((((logs - level) ** 2 * bare).sum() / (bare.sum() + 1e-6)).sqrt())
-    gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.5, 1.9)) * (1 - 0.2 * child)
+    gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.5, 1.9)) * (1 - 0.35 * child)
     # Likeness lies around the features. On a cheek or a forehead, relief is mostly blotches.
     central = ramp(view.blur(view.mask(view.points[list(_CENTRAL)]), 0.045), 0.1, 0.7)
     return {"level": level, "relief": gain * skin * (0.45 + 0.65 * central)}
@@ -107,7 +108,7 @@ def _hair(
     view: View, regions: Regions, photo: Tensor, logs: Tensor, sheen: Tensor
 ) -> dict[str, Tensor]:
     hair = ramp(regions.seen["hair"], 0.5, 0.95)
-    level = view.mean(logs, hair, 0.06)
+    level = view.mean(logs, hair + ramp(regions.seen["hat"], 0.5, 0.95), 0.06)
     usual = float(np.log(luma(typical(photo, hair + 1e-9)) + BLACK))
     # Grey temples and dark roots are the person's own.
     own = 0.4 * (level - usual).clamp(-0.4, 0.9) * ramp(view.blur(hair, 0.06), 0.02, 0.3)

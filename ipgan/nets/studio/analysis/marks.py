@@ -27,8 +27,12 @@ FOLDS = {
     "jowl": ((57, 202, 210, 169), 0.01),
     "brow": ((104, 69, 108, 151), 0.02),
     "forehead": ((103, 67, 109, 10), 0.012),
+    "crow": ((130, 226, 35, 143), 0.004),
+    "lower_crow": ((25, 31, 111, 116), 0.004),
 }
 """The vertices that each crease follows on the left side, and how far from them it may lie."""
+_SMILE = 0.018
+"""How far the corners of a smile lie above its middle."""
 _RIM_POINTS = 32
 
 
@@ -65,7 +69,8 @@ def find_folds(view: View, regions: Regions) -> tuple[Curve, Values]:
     valleys = np.average(valleys, 1, view.facing + 1e-3)
     best = tries[np.arange(len(lines)), :, valleys.argmax(1)]
     depth = (valleys.max(1) / 0.06).clip(0, 1)[:, None] * view.facing
-    return best, depth * (view.at(regions.face - regions.beard, best).min(2) > 0.5)
+    shown = (view.at(regions.face - regions.beard, best).min(2) > 0.5) & (view.facing > 0.3)
+    return best, np.where(shown, depth, -1)
 
 
 def find_expression(view: View, skin_level: float) -> Expression:
@@ -74,7 +79,6 @@ def find_expression(view: View, skin_level: float) -> Expression:
     width = np.abs(corners[:, 0] - corners[:, 1])
     lids = view.both([UPPER_LID, LOWER_LID])
     gaze = (view.points[list(IRISES)] - lids[:, 0, [0, -1]].mean(1)) / view.right / width
-    rim = view.at(view.logs, lids[:, 0, :4] - 0.004 * view.down).mean(1)
     weights = view.facing + 1e-3
 
     top, bottom = view.points[np.array(INNER_LIPS)[:, 3:-3]]
@@ -85,10 +89,13 @@ def find_expression(view: View, skin_level: float) -> Expression:
     rows = np.median(whiteness, 1) > -0.42
     ends = np.flatnonzero(rows[:-1] & ~rows[1:])
     teeth = 0.0 if not rows[:5].any() else (ends[0] + 1.5) / 9 if len(ends) else 1.0
+    # A broad smile shows teeth, even if they are too dim or too small to be seen.
+    corners, middle = view.front[[78, 308], 1].mean(), view.front[[13, 14], 1]
+    if not teeth and middle.mean() - corners > _SMILE and middle[1] - middle[0] < 4 * _SMILE:
+        teeth = 0.9 * (middle[1] - middle[0] > _SMILE)
     row = whiteness[max(1, int(4 * teeth))]
     return Expression(
         gaze=complex(np.average(gaze, 0, weights)),
-        lashes=float(np.clip(np.average(skin_level - rim, 0, weights) / 0.5 - 1.15, 0, 1)),
         teeth=float(teeth),
         lower_teeth=bool(rows[-3:].any()),
         tooth_gap=bool(teeth and min(row[3], row[5]) - row[4] > 0.3),

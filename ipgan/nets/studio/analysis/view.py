@@ -20,6 +20,7 @@ from ..colour import BLACK, LUMA
 from ..filters import blur
 
 CELLS = 256
+_SPECK = 0.0007
 
 
 class View:
@@ -81,15 +82,28 @@ class View:
         weights = weights + 1e-5
         return self.blur(maps * weights, length) / self.blur(weights, length)
 
+    def area(self, mask: Tensor) -> float:
+        """In square crop units."""
+        return float(mask.sum()) * (2 * self.reach / CELLS) ** 2
+
     def contour(self, mask: Tensor, spacing: float = 0.012, softness: float = 0.012) -> Curve:
         """The largest outline of `mask`, clockwise; empty if there is none."""
-        if mask.max() <= 0.5:
+        loop = max(self._loops(mask), key=lambda each: abs(area(each)), default=None)
+        if loop is None:
             return np.zeros(0, complex)
+        return evened(loop if area(loop) > 0 else loop[::-1], spacing, softness)
+
+    def contours(self, mask: Tensor) -> Curve:
+        """Every piece and hole of `mask` but specks, as one shape that can be filled."""
+        loops = [evened(each, 0.01, 0.01) for each in self._loops(mask) if abs(area(each)) > _SPECK]
+        # The way to each loop and back is the same line, and so has no area.
+        parts = [part for loop in loops for part in (loop, loop[:1], loops[0][:1])]
+        return np.concatenate([np.zeros(0, complex), *parts])
+
+    def _loops(self, mask: Tensor) -> list[Curve]:
         line = (np.arange(-1, CELLS + 1) + 0.5) * (2 * self.reach / CELLS) - self.reach
         found = contour_generator(line, line, F.pad(mask, [1] * 4).numpy()).lines(0.5)
-        loops = [as_curve(np.asarray(each)) for each in found]
-        loop = max(loops, key=lambda each: abs(area(each)))
-        return evened(loop if area(loop) > 0 else loop[::-1], spacing, softness)
+        return [as_curve(np.asarray(each)) for each in found]
 
 
 def both_sides(vertices: ArrayLike) -> np.ndarray:

@@ -19,6 +19,7 @@ from ..bodies.shapes import joined
 from ..colour import WHITE, luma, mix
 from ..controller import HEAD
 from ..subject import Subject
+from .neck import with_nape
 from .pen import Pen, toned
 
 _TO_LIGHT = -0.86 - 0.5j
@@ -103,12 +104,10 @@ class BodyDrawing:
 
     def _neck(self, face: Curve | None) -> None:
         """With `face`, the head is there already, and the neck goes over its hair."""
-        pen, subject, skin = self._pen, self._subject, self._subject.palette.skin
+        pen, subject, skin = self._pen, self._subject, self._subject.palette.neck
         side = through(_NECK, 24)
         sides = np.stack([side, -side.conj()])
-        # The nape of a turned head runs up to the back of the skull.
-        nape = (sides.real * subject.yaw < 0) * np.clip(-2 - sides.imag, 0, 30)
-        sides = self._place(self._build.moved(sides - 0.5 * np.sin(subject.yaw) * nape))
+        sides = with_nape(self._place(self._build.moved(sides)), subject, pen.scale)
         chest = self._place(self._build.moved(np.array(_CHEST)))
         neck = np.concatenate([sides[0], chest, sides[1, ::-1]])
         clear = None

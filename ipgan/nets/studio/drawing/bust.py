@@ -20,6 +20,7 @@ from ..bodies.paints import rgb
 from ..colour import WHITE, luma, mix
 from ..controller import BODY_PLACES, HEAD
 from ..subject import Subject
+from .neck import with_nape
 from .pen import Pen, toned
 
 Placing = Callable[[ArrayLike], Curve]
@@ -39,14 +40,12 @@ def draw_bust(pen: Pen, subject: Subject, handles: Curve, outfit: Outfit) -> Non
         shirt = palette.shirt if subject.has("jacket") else clothes
         palette = replace(palette, clothes=clothes, shirt=shirt)
     place = _placing(handles[HEAD:], subject, build_of(subject, outfit.build).bust)
-    neck = _mirrored(through(_NECK, 30))
-    # The nape of a turned head runs up to the back of the skull.
-    behind = (neck.real * subject.yaw < 0) * np.clip(0.1 - neck.imag, 0, 0.6) ** 1.3
-    neck = place(neck - 0.75 * np.sin(subject.yaw) * behind)
-    canvas.fill(neck, toned(palette.skin, -0.06))
+    right, left = with_nape(place(_both(through(_NECK, 30))[::-1]), subject, pen.scale)
+    neck = np.append(right, left[::-1])
+    canvas.fill(neck, toned(palette.neck, -0.06))
     cast = subject.geometry.face + pen.scale * (0.02 + 0.075j)
-    canvas.fill(cast, toned(palette.skin, -0.34), 0.75, path_of(neck))
-    pen.outline(neck, palette.skin, 0.85)
+    canvas.fill(cast, toned(palette.neck, -0.34), 0.75, path_of(neck))
+    pen.outline(neck, palette.neck, 0.85)
 
     collar, jacket = subject.has("collar"), subject.has("jacket")
     depth = 0.36 if collar or jacket else float(np.clip(subject.neckline, 0.33, 0.52))

@@ -35,7 +35,7 @@ def draw_eyes(pen: Pen, subject: Subject, face: Path) -> None:
         lacking = max(np.hypot(height, 0.12 * full), (0.27 + 0.09 * child) * full) - height
         bow = 1j * right * lacking * taper(_POINTS, 0.52, 0.8)
         upper, lower = upper - 0.8 * bow, lower + 0.2 * bow
-        radius = full * (0.268 + 0.035 * child)
+        radius = full * (0.268 + 0.045 * child)
         gaze = np.clip(0.7 * subject.expression.gaze.real * full, -0.17 * width, 0.17 * width)
         centre = (upper[0] + upper[-1]) / 2 + right * (gaze - 0.03 * side * width)
         bottom, top = ((lid[_POINTS // 2] - centre) / right for lid in (lower, upper))
@@ -78,19 +78,30 @@ def _lids(
 ) -> None:
     skin, lashes = (
         subject.palette.skin,
-        subject.expression.lashes * (1 - subject.attributes["child"]),
+        float(np.interp(subject.attributes["lashes"], (0.3, 0.75), (0, 1)))
+        * (1 - 0.5 * subject.attributes["child"]),
     )
     up = -1j * unit(outward) * np.sign(outward.real) * abs(outward)
     pen.line(lower[:-2], skin, 0.55, 0.62, face, 0.3)
     lid = np.append(upper[0] + (0.07 + 0.05 * lashes) * outward + 0.06 * lashes * up, upper)
-    width = (0.55 * pen.width + (0.045 + 0.035 * lashes) * abs(outward)) * taper(len(lid), 0.3, 0.5)
-    lift = -0.3j * np.sign(outward.real) * -1 * unit(np.gradient(lid)) * width
+    width = (0.55 * pen.width + (0.04 + 0.045 * lashes) * abs(outward)) * taper(len(lid), 0.3, 0.5)
+    lift = 0.3j * np.sign(outward.real) * unit(np.gradient(lid)) * width
     pen.canvas.fill(ribbon(lid + lift, width), mix(pen.ink(skin), _PUPIL, 0.65))
+    flicks = np.array([0.1, 0.075, 0.045])[:, None] * outward * np.array([0, 0.65, 1])
+    flicks = upper[[1, 3, 5], None] + flicks + up * lashes * np.array([0, 0.045, 0.125])
+    pen.canvas.fill(
+        ribbon(flicks, abs(outward) * np.array([0.05, 0.03, 0])), _PUPIL, 2 * lashes - 0.6
+    )
 
 
 def draw_brows(pen: Pen, subject: Subject, face: Path) -> None:
     colour: Colour = subject.palette.brows
-    width = 1.05 * subject.brow_width * pen.scale * (1 - 0.25 * subject.attributes["child"])
+    width = (
+        1.05
+        * subject.brow_width
+        * pen.scale
+        * (1 - 0.3 * max(subject.attributes["child"], subject.attributes["lashes"]))
+    )
     rng = np.random.default_rng(subject.seed)
     for side, points, seen in zip((-1, 1), subject.geometry.brows, subject.brows_seen, strict=True):
         if side * subject.yaw > _HIDDEN or seen < 0.05:

@@ -39,14 +39,30 @@ _TRAGUS = np.array([0.08 + 0.36j, 0.2 + 0.53j, 0.09 + 0.68j])
 """An ear runs from its root at 0 to its rim at 1, and from its top at 0 to its lobe at i."""
 
 
+_CREASES = {
+    "lid": (0.8, 0.8, 0.3),
+    "bag": (0.2, 0.7, 0.8),
+    "smile": (0.6, 0.85, 0.85),
+    "jowl": (0.0, 0.65, 0.7),
+    "brow": (0.15, 0.65, 0.55),
+    "forehead": (0.1, 0.6, 0.45),
+    "crow": (0.0, 0.65, 0.9),
+    "lower_crow": (0.0, 0.55, 0.8),
+}
+"""How strongly each is inked on the young and on the old, and its least depth on the old."""
+
+
 def draw_nose(pen: Pen, subject: Subject) -> None:
     mesh, skin, yaw = subject.geometry.mesh, subject.palette.skin, subject.yaw
     wings, nostrils = mesh[both_sides(_WING)], mesh[both_sides(_NOSTRIL)]
-    down = unit(mesh[152] - mesh[168])
+    down, soft = (
+        unit(mesh[152] - mesh[168]),
+        max(subject.attributes[n] for n in ("child", "lashes")),
+    )
     for side, wing, (upper, lower) in zip((-1, 1), wings, nostrils, strict=True):
         seen = float(ramp(np.array(side * yaw), 0.55, 0.3))
         wing = wing - 1j * side * down * pen.scale * _WING_BULGE
-        pen.line(arc(wing, 3, 14)[3:], skin, 0.9, 0.85 * seen, peak=0.6)
+        pen.line(arc(wing, 3, 14)[3:], skin, 0.9 - 0.25 * soft, 0.85 * seen, peak=0.6)
         upper, lower = arc(upper, 2, 12), arc(lower, 2, 12)
         height = float(
             np.clip(((lower - upper) / down).real[6], 0.009 * pen.scale, 0.022 * pen.scale)
@@ -69,7 +85,7 @@ def draw_nose(pen: Pen, subject: Subject) -> None:
     ridge = ridge + outward * pen.scale * 0.016 * max(1 - abs(yaw), 0) * np.array(
         [0, 0, 0.3, 0.6, 1, 1.6, 1.4, 0.5, 0]
     )
-    pen.line(through(ridge, 33)[4:], skin, 0.95, 0.9 * turn, peak=0.68)
+    pen.line(through(ridge, 33)[4:], skin, 0.95, 0.9 * turn * (1 - 0.4 * soft), peak=0.68)
     under = arc(mesh[[238, 141, 94, 370, 458]], 2, 11) + 0.004 * pen.scale * down
     pen.line(under, skin, 0.85, 0.75 * (1 - turn))
     tip = mesh[4] + pen.scale * (
@@ -79,16 +95,22 @@ def draw_nose(pen: Pen, subject: Subject) -> None:
 
 
 def draw_folds(pen: Pen, subject: Subject, face: Path) -> None:
-    """Only the creases that the photo shows, and on a young face hardly any but the lids'."""
-    child, elder = subject.attributes["child"], subject.attributes["elder"]
-    age = (1 - child) * (0.3 + 0.7 * elder) * (0.5 + 0.7 * pen["detail"])
-    factors = {"lid": 0.8, "bag": 0.7 * age, "smile": 0.75 - 0.4 * child, "jowl": 0.8 * age * elder}
+    """The creases that the photo shows or that age brings, and on a child hardly any."""
+    child, elder = (
+        subject.attributes["child"],
+        float(ramp(np.array(subject.attributes["elder"]), 0.25, 0.8)),
+    )
     for name, lines, depths in zip(FOLDS, subject.geometry.folds, subject.fold_depths, strict=True):
+        young, old, least = _CREASES[name]
+        plain = np.interp(elder, (0, 1), (young, old)) * (0.55 + 0.6 * pen["detail"])
+        plain *= 1 if name == "lid" else 1 - 0.85 * child
         for line, depth in zip(lines, depths, strict=True):
-            strength = factors.get(name, 0.75 * age) * float(ramp(np.array(depth), 0.15, 0.9))
+            strength = (
+                plain * max(float(ramp(np.array(depth), 0.15, 0.9)), least * elder) * (depth >= 0)
+            )
             if strength > 0.1 and not (subject.has("sunglasses") and name in ("lid", "bag")):
-                curve = arc(line, 3, 14)
-                pen.line(curve, subject.palette.skin, 0.4 + 0.45 * strength, strength, face, 0.42)
+                weight = 0.4 + 0.4 * strength
+                pen.line(arc(line, 3, 14), subject.palette.skin, weight, strength, face, 0.42)
 
 
 def draw_ears(pen: Pen, subject: Subject, size: float) -> None:

@@ -15,7 +15,7 @@ from .bust import draw_bust
 from .eyes import draw_brows, draw_eyes
 from .face import draw_ears, draw_folds, draw_jaw, draw_nose
 from .glasses import draw_glasses
-from .hair import draw_whiskers
+from .hair import draw_hat, draw_whiskers
 from .locks import draw_locks
 from .mouth import draw_mouth
 from .pen import Pen, toned
@@ -60,8 +60,7 @@ def draw_figure(
     draw_jaw(pen, subject)
     draw_brows(pen, subject, face)
     draw_locks(pen, subject, under, path_of(geometry.head))
-    if len(geometry.hat):
-        pen.outline(geometry.hat, palette.hair, 0.7)
+    draw_hat(pen, subject)
     pen.outline(geometry.head, palette.skin)
     draw_ears(pen, subject, ear_size)
     if not subject.has("sunglasses"):

@@ -20,6 +20,7 @@ from .underpainting import Underpainting
 
 _SKY = np.array([0.42, 0.52, 0.72])
 _POINTS = 9
+_COIL_SIZES = {"curly": 1.0, "coily": 0.45}
 
 
 class _Locks:
@@ -30,14 +31,17 @@ class _Locks:
         self.rng = np.random.default_rng(subject.seed)
         self.colour, self.shine = subject.palette.hair, subject.hair.shine
         self.size = pen.scale * np.interp(subject.hair.depth, (0.3, 0.8), (0.5, 1))[:, None]
-        self.curves = arc(subject.geometry.locks, 2 if pen["flat"] > 0.6 else 3, _POINTS)
-        self.rank = np.arange(len(self.curves)) / len(self.curves)
-        if subject.hair.curly:
-            radius, start = self.rng.random((2, len(self.curves), 1))
+        locks, texture = subject.geometry.locks, subject.hair.texture
+        self.rank = np.arange(len(locks)) / len(locks)
+        if texture == "straight":
+            self.curves = arc(locks, 2 if pen["flat"] > 0.6 else 3, _POINTS)
+        else:
+            self.size *= _COIL_SIZES[texture]
+            radius, start = self.rng.random((2, len(locks), 1))
             coil = (
                 circle(0, 1, 14)[:_POINTS] * np.linspace(1, 0.65, _POINTS) * np.exp(3j * start + 2j)
             )
-            self.curves = self.curves[:, [_POINTS // 2]] + self.size * 0.022 * (1 + radius) * coil
+            self.curves = locks[:, [locks.shape[1] // 2]] + self.size * 0.022 * (1 + radius) * coil
             self.size = 0.55 * self.size
 
     def stroke(
@@ -81,7 +85,7 @@ def _cartoon(locks: _Locks) -> None:
     locks.stroke((rank < 0.12) & (shine < 0.3), 0.05, toned(locks.colour, -0.3))
     locks.stroke((shine > 0.5) & (rank > 0.1), 0.028, locks.gleam, trim=2)
     lines = (rank > 0.1) & (
-        rank < 0.17 + 0.1 * locks.pen["detail"] + 0.15 * locks.subject.hair.curly
+        rank < 0.17 + 0.1 * locks.pen["detail"] + 0.15 * (locks.subject.hair.texture == "curly")
     )
     locks.stroke(lines, 0.009 + 0.008 * locks.pen["blacks"], locks.pen.ink(locks.colour))
 

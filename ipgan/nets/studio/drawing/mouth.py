@@ -19,7 +19,7 @@ _OUTER_LIPS = (
 _POINTS = 41
 _CLOSED = 0.02
 """Lips that are nearer than this, in crop units, are drawn together."""
-_LEAST_SMILE = 0.058
+_LEAST_SMILE = 0.05
 _TOOTH_EDGES = np.array([0.0, 0.36, 0.61, 0.78, 0.9])
 """Where the upper teeth meet, from the middle of the mouth to its corner."""
 _THROAT, _TONGUE = np.array([0.24, 0.07, 0.08]), np.array([0.76, 0.36, 0.37])
@@ -37,8 +37,8 @@ def draw_mouth(pen: Pen, subject: Subject, face: Path) -> None:
     gap = ((bottom - top) / down).real[_POINTS // 2]
     lift = ((top[_POINTS // 2] - (top[0] + top[-1]) / 2) / down).real / pen.scale
     # Lips that are caught ajar are closed, and a narrow smile is opened enough to show its teeth.
-    smiling = subject.expression.teeth > 0 and lift > -0.004
-    closed = gap < pen.scale * (_CLOSED if smiling else 2.2 * _CLOSED)
+    smiling = subject.expression.teeth > 0 and lift > -0.002
+    closed = gap < pen.scale * (_CLOSED if smiling else 3.5 * _CLOSED)
     bow = down * taper(_POINTS, 0.5, 0.9)
     if closed:
         upper, lower = upper + 0.3 * gap * bow, lower - 0.5 * gap * bow
@@ -96,7 +96,7 @@ def _inside(pen: Pen, subject: Subject, top: Curve, bottom: Curve, down: complex
     sides = np.linspace(-0.97, 0.97, 97)
     place = sides / 2 + 0.5 + 0.1 * np.sin(subject.yaw) * (1 - sides**2)
     gum, lip = np.interp(place, along, top), np.interp(place, along, bottom)
-    height = float(np.clip(expression.teeth * gap, 0.6 * min(gap, tooth), min(tooth, 0.88 * gap)))
+    height = float(np.clip(expression.teeth * gap, 0.8 * min(gap, tooth), min(tooth, 0.92 * gap)))
     within_tooth = np.interp(np.abs(sides), _TOOTH_EDGES, np.arange(len(_TOOTH_EDGES))) % 1
     rounded = 1 - 0.13 * np.abs(2 * within_tooth - 1) ** 4
     depth = np.minimum(height * (1 - 0.3 * sides**2), 0.95 * np.abs(lip - gum)) * rounded
