@@ -81,7 +81,13 @@ def evened(loop: Curve, spacing: float, softness: float = 0.0) -> Curve:
     lengths = np.append(0, np.abs(np.diff(closed)).cumsum())
     count = max(8, round(lengths[-1] / spacing))
     loop = np.interp(np.arange(count) * lengths[-1] / count, lengths, closed)
-    return ndimage.gaussian_filter1d(loop, softness / spacing, mode="wrap") if softness else loop
+    return softened(loop, softness / spacing) if softness else loop
+
+
+def softened(loop: Curve, sigma: float) -> Curve:
+    """A closed `loop` smoothed over `sigma` points. A second pass undoes the shrinking."""
+    once = ndimage.gaussian_filter1d(loop, sigma, mode="wrap")
+    return once + 0.6 * ndimage.gaussian_filter1d(loop - once, sigma, mode="wrap")
 
 
 def hull(points: Curve) -> Curve:

@@ -275,6 +275,6 @@ def _rim(
     thickness = (radius - least).clamp_max(0.2)
     fuller = thickness * torch.tensor([-0.1, 0.1, 0.15, 0.15, 0.15, 0.15, 0.15, 0.1, -0.1])
     # The back of a turned head says little, and would dwarf the face.
-    fuller = fuller - 0.3 * (radius - 0.35).relu() * (-turn * directions[:, 0]).relu()
+    fuller = fuller - 0.1 * (radius - 0.35).relu() * (-turn * directions[:, 0]).relu()
     fuller = fuller + (0.02 - 0.1 * thickness) * directions[:, 0] ** 4
     return rim, rim + carried + fuller[..., None] * directions

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ....faces.topology import LANDMARKS
-from ....vector.curves import Curve, evened, hull
+from ....vector.curves import Curve, evened, hull, softened
 from ..colour import BLACK, luma
 from ..filters import filled, ramp
 from ..parts import TONES
@@ -24,6 +24,7 @@ from .light import Light, find_light, typical
 from .regions import Regions, find_regions
 from .view import View, resized
 
+_SPACING = 0.006
 _SEED_VERTICES, _SEED_STEPS = [152, 4, 172, 105], 22
 """A face's seed comes from these vertices, so coarsely that a copy of a photo mostly shares it."""
 
@@ -57,7 +58,7 @@ def analyse(
     lenses, frames = marks.find_lenses(view, attributes["sunglasses"] > 0.5)
     geometry = Geometry(
         mesh=view.points,
-        head=strands.tufted(view.contour(regions.head, 0.006, 0.011)),
+        head=strands.tufted(_head_outline(view, regions, in_photo)),
         face=view.contour(regions.face * ramp(regions.head, 0.3, 0.7)),
         hat=hat.outline,
         first_patch=hat.patches[0],
@@ -99,6 +100,17 @@ def analyse(
         regions.head,
         find_guides(view, regions, subject, small, sheen, beard),
     )
+
+
+def _head_outline(view: View, regions: Regions, in_photo: Tensor) -> Curve:
+    """Exact on the face and a hat, swept over hair and scalp, and round where it is a guess."""
+    outline = view.contour(regions.head, _SPACING, 0.011)
+    fine = regions.hat * regions.head + view.mask(hull(view.points))
+    free = ramp(view.at(view.blur(fine, 0.05), outline), 0.3, 0.05)
+    guessed = ramp(view.at(view.blur(in_photo, 0.08), outline), 0.95, 0.6)
+    for share, length in ((free, 0.04), (free * guessed, 0.13)):
+        outline = outline + share * (softened(outline, length / _SPACING) - outline)
+    return evened(outline, _SPACING)
 
 
 def _neckline(view: View, regions: Regions) -> float:

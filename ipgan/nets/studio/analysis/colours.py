@@ -53,9 +53,9 @@ def find_palette(
     brows = mix(_natural(skin * np.exp(-0.42 - 1.5 * brow_depth)), hair, 0.3)
     lips = typical(photo, view.mask(between(*view.points[np.array(LOWER_LIP)])) + 1e-9, 0.3, 0.8)
     under_chin = (view.along > view.level(152) - 0.1) & (view.across.abs() < 0.35)
-    wrapped = (regions.seen["hat"] * under_chin).sum() > (
+    wrapped = (regions.seen["hat"] * regions.hat * under_chin).sum() > (
         regions.seen["neck"] * under_chin
-    ).sum() + 50
+    ).sum() + 120
     clothes, shirt, tie = find_clothes(view, regions, photo, attributes["jacket"] > 0.5)
     return Palette(
         skin=skin,

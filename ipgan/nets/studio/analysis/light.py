@@ -26,7 +26,7 @@ _SKIN_RANGE = 3.5
 _DARKEST, _LIGHTEST = 35.0, 82.0
 """Beyond these, features cannot be told from the skin."""
 _MOST_DIMNESS = 0.62
-_MOST_TRUST = 0.85
+_MOST_TRUST, _MIDDLE_TONE, _TONE_SPREAD = 0.8, 65.0, 1.4
 _LEAST_COLOUR = 0.012
 _CHEEKS = (116, 118, 100, 36, 205, 187, 147)
 
@@ -82,6 +82,8 @@ def _in_good_light(view: View, weights: Tensor, light: float, gain: float, tone:
         + np.clip((lit - shaded) / 25 - 0.4, 0, 1)
         + (abs(tone - light) / 16) ** 2
     )
+    # The reader hedges towards the middle, which would lighten dark skin and darken pale skin.
+    tone = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE)
     return float(light + (tone - light) * np.clip(0.3 + doubt, 0, _MOST_TRUST))
 
 

@@ -19,12 +19,12 @@ from ..parts import PARTS
 from .ears import find_ears
 from .view import CELLS, View, grey, resized
 
-_SKULL_CENTRE, _SKULL_RADII = (0, -0.19, 0.31), (0.35, 0.4, 0.42)
+_SKULL_CENTRE, _SKULL_RADII = (0, -0.18, 0.33), (0.35, 0.41, 0.46)
 """The least skull that any head has, on the average mesh."""
-_FEATURES = [130, 29, 56, 286, 259, 359, 436, 422, 200, 202, 216]
+_FEATURES = [130, 29, 56, 286, 259, 359, 436, 422, 200, 202, 216, 5, 4, 1, 0, 17]
 """Around the eyes, the nose and the mouth, which are drawn whatever hides them."""
-_LEAST_HAT = 0.05
-"""Its area, in square crop units."""
+_LEAST_HAT = 0.04
+"""Its area above the brows, in square crop units."""
 _LOWEST_HAIR = 1.15
 
 
@@ -47,8 +47,9 @@ class Regions:
 def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> Regions:
     """`matte` and `parts` are the reader's chances, and `in_photo` is 0 beyond the photo's edge."""
     part = dict(zip(PARTS, resized(parts * matte, CELLS), strict=True))
-    if view.area(part["hat"] > 0.5) < _LEAST_HAT:
-        part["hair"], part["hat"] = part["hair"] + part["hat"], 0 * part["hat"]
+    crown = view.along < -0.2
+    if view.area((part["hat"] > 0.5) & crown) < _LEAST_HAT:
+        part["hair"], part["hat"] = part["hair"] + part["hat"] * crown, 0 * part["hat"]
     covering, skin = _snapped(
         view, part["hair"] + part["hat"], part["face"] + part["glasses"] + part["beard"]
     )
