@@ -19,6 +19,7 @@ from .topology import LANDMARKS
 
 _MARGIN = 1.5
 """The network is shown this much more than the face's own square."""
+_USUAL_LOG_LEVEL = -0.75
 _HEAD_CENTRE = (0.0, 0.0, 0.2)
 """On the average mesh: a little under the eyes, and halfway back to the ears."""
 
@@ -56,15 +57,19 @@ def find_mesh(image: Image.Image, where: Alignment, refine: bool = True) -> tupl
 
     Unless `refine`, it is quicker, has no irises, and is less exact on the lips and eyes.
     """
-    crop = where.cut(image, SIZE)
-    # A dim or hazy face is read far better at full contrast.
-    middle = crop[..., SIZE // 4 : -SIZE // 4 : 3, SIZE // 4 : -SIZE // 4 : 3]
-    low, high = middle.amin(), middle.amax((0, 2, 3), keepdim=True)
-    high = (high + high.amax()) / 2
-    crop = ((crop - low) / (high - low).clamp_min(0.2) * 1.75 - 0.95).clamp_(-1, 1)
-    (mesh,), presence = mesh_net()(crop, refine)
+    (mesh,), presence = mesh_net()(_well_lit(where.cut(image, SIZE)), refine)
     flat = torch.from_numpy(where.to_photo(mesh[:, :2])).float()
     return torch.cat([flat, mesh[:, 2:] * abs(where.axis)], 1), float(presence)
+
+
+def _well_lit(crop: Tensor) -> Tensor:
+    """`crop` with the face at full contrast and of middling brightness, as it is read best."""
+    middle = (..., *[slice(SIZE // 4, -SIZE // 4, 3)] * 2)
+    low, high = crop[middle].amin(), crop[middle].amax((0, 2, 3), keepdim=True)
+    high = (high + high.amax()) / 2
+    crop = ((crop - low) / (high - low).clamp_min(0.2) * 0.9 + 0.02).clamp_(0, 1)
+    gamma = (_USUAL_LOG_LEVEL / crop[middle].median().log()).clamp(0.5, 1)
+    return crop.pow_(gamma).mul_(2).sub_(1)
 
 
 def head_alignment(landmarks: Tensor) -> Alignment:

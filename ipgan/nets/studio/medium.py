@@ -29,7 +29,7 @@ _FLAT_EDGE = 0.27
 """The value of the shade field at which a flat shadow begins."""
 _HALF_TONE, _HIGHLIGHT = 0.17, 0.47
 """How far below the edge of a flat shadow, in the shade field, the lighter tones begin."""
-_SEPIA = (1.13, 1.02, 0.86)
+_SEPIA = (1.17, 1.02, 0.89)
 """The tint of a figure from a black-and-white photo."""
 _SKIN_DOTS = 0.3
 """The share of the skin that a printer's dots cover."""

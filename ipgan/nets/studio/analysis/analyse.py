@@ -56,6 +56,11 @@ def analyse(
     brows, brows_seen, brow_width, brow_depth = marks.find_brows(view, regions)
     folds, fold_depths = marks.find_folds(view, regions)
     lenses, frames = marks.find_lenses(view, attributes["sunglasses"] > 0.5)
+    # Rims that stay dark through the photo's blur are thick ones.
+    depth = skin_level - np.log(luma(frames) + BLACK)
+    attributes["bold_frames"] = (
+        attributes["bold_frames"] + np.interp(depth, (0.4, 1.0), (0, 1.2))
+    ) / 2
     geometry = Geometry(
         mesh=view.points,
         head=strands.tufted(_head_outline(view, regions, in_photo)),

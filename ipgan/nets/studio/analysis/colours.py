@@ -20,6 +20,8 @@ LOWER_LIP = (91, 181, 84, 17, 314, 405, 321), (88, 178, 87, 14, 317, 402, 318)
 _LEAST_HAIR = 0.006
 """An area, in square crop units. With less, a person is bald."""
 _NATURAL_HAIR_HUE = np.radians(62)
+_BLOND = (4, 19)
+"""Its a* and b*."""
 _DYED = 36
 """The chroma off the natural hues from which hair keeps the colour that the photo gives it."""
 _IRISES = {
@@ -49,7 +51,10 @@ def find_palette(
         body, lit = (
             to_lab(typical(photo, within, *ranks)) for ranks in ((0.3, 0.75), (0.45, 0.88))
         )
-        hair = _natural(to_rgb((body[0], *lit[1:])))
+        # Fair hair that looks grey on someone young is blond in a cool light.
+        young = np.interp(attributes["elder"], (0.15, 0.4), (1, 0)) * (not light.monochrome)
+        blond = young * np.interp(body[0], (32, 48), (0, 1)) * (np.hypot(*lit[1:]) < _BLOND[1])
+        hair = _natural(to_rgb((body[0], *mix(lit[1:], _BLOND, 0.85 * blond))))
     brows = mix(_natural(skin * np.exp(-0.42 - 1.5 * brow_depth)), hair, 0.3)
     lips = typical(photo, view.mask(between(*view.points[np.array(LOWER_LIP)])) + 1e-9, 0.3, 0.8)
     under_chin = (view.along > view.level(152) - 0.1) & (view.across.abs() < 0.35)

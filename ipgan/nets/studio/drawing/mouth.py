@@ -38,7 +38,7 @@ def draw_mouth(pen: Pen, subject: Subject, face: Path) -> None:
     lift = ((top[_POINTS // 2] - (top[0] + top[-1]) / 2) / down).real / pen.scale
     # Lips that are caught ajar are closed, and a narrow smile is opened enough to show its teeth.
     smiling = subject.expression.teeth > 0 and lift > -0.002
-    closed = gap < pen.scale * (_CLOSED if smiling else 3.5 * _CLOSED)
+    closed = gap < pen.scale * (0.5 * _CLOSED if smiling else 3.5 * _CLOSED)
     bow = down * taper(_POINTS, 0.5, 0.9)
     if closed:
         upper, lower = upper + 0.3 * gap * bow, lower - 0.5 * gap * bow
