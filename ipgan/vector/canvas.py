@@ -113,7 +113,7 @@ class Canvas:
                 offsets = np.zeros((len(mark.matrices), 2))
                 placing = to_pixels, mark.prints, mark.matrices, offsets, Affine2D()
                 no_edges = np.zeros((0, 4)), [0], [(0, None)], [True], [None], "screen"
-                renderer.draw_path_collection(context, *placing, mark.colours, *no_edges)
+                renderer.draw_path_collection(context, *placing, mark.colours, *no_edges)  # type: ignore[arg-type]
             elif mark.colour:
                 renderer.draw_path(context, mark.path, to_pixels, mark.colour)
             else:

@@ -49,8 +49,8 @@ class Backdrop:
         pooled = depth.relu().mul_(-0.2).exp_().mul_(0.45).add_(textures.noise(8, seed), alpha=0.13)
         pooled.add_(second, alpha=0.22).add_(textures["grain"], alpha=0.035).add_(0.55)
         canvas = Canvas()
-        for spray in _anywhere(rng, 3):
-            drops = spray * (1 + 0.1 * rng.normal(size=9) + 0.16j * rng.normal(size=9))
+        for _ in range(3):
+            drops = _anywhere(rng) * (1 + 0.1 * rng.normal(size=9) + 0.16j * rng.normal(size=9))
             canvas.fill(circle(drops, 0.004 + 0.022 * rng.random(9) ** 3), WHITE, 0.75)
         return torch.maximum(textures.within(depth).mul_(pooled), textures.drawn(canvas))
 
@@ -163,13 +163,13 @@ class Backdrop:
                 canvas.stamp(hatches(7, 0.24), some, axes, 0.075, np.ones((len(some), 3)), 0.6)
         else:
             # The tip goes to and fro, and the ink is darker where it crosses itself.
-            across = np.linspace(-0.78, 0.78, 17)
+            across = np.linspace(-0.78, 0.78, 19)
             reach = (0.85**power - np.abs(across) ** power) ** (1 / power)
-            turns = reach * (-1) ** np.arange(17) + 0.05 * rng.normal(size=17) + 1j * across
+            turns = reach * (-1) ** np.arange(19) + 0.05 * rng.normal(size=19) + 1j * across
             along = np.linspace(0, 1, 16)
             for start, end in pairwise(turns):
                 line = start + (end - start) * along + 0.2j * (along - 0.5) ** 2
-                canvas.fill(centre + way * ribbon(line, 0.17 - 0.03 * along), WHITE, 0.55)
+                canvas.fill(centre + way * ribbon(line, 0.21 - 0.05 * along), WHITE, 0.55)
         return self._textures.drawn(canvas)
 
     def _distance(self, centre: complex, turn: complex = 1, squash: float = 1) -> Tensor:
@@ -177,9 +177,9 @@ class Backdrop:
         return torch.hypot(x * turn.real + y * turn.imag, (y * turn.real - x * turn.imag) / squash)
 
 
-def _anywhere(rng: np.random.Generator, count: int | None = None) -> Curve:
-    """Random directions."""
-    return np.exp(1j * rng.uniform(0, 2 * np.pi, count))
+def _anywhere(rng: np.random.Generator) -> complex:
+    """A random direction."""
+    return complex(np.exp(1j * rng.uniform(0, 2 * np.pi)))
 
 
 def _burst(spikes: int, rng: np.random.Generator) -> Curve:

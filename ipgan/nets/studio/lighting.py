@@ -24,7 +24,7 @@ _RIM_LIGHT = (0.75, 0.85, 1.0)
 def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) -> Tensor:
     """`layers`, with one more in an engraving: how far the head's relief bends its lines."""
     depth = 0.8 * ramp(dial["gloss"], 0.6, 1.0) + 3 * (dial["contrast"] - 0.5)
-    flat = ramp(dial["flat"], 0.6, 0.95)
+    flat = ramp(dial["flat"], 0.6, 0.95) * (1 - dial["felt"])
     if not (depth.any() or flat.any() or dial["engrave"].any()):
         return layers
     colour, lines, shade = layers.split([3, 1, 1], 1)
@@ -43,12 +43,17 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
         cheeks = guide["blush"] ** 2 * face + 1e-9
         tone = tone - (tone * cheeks).sum((2, 3), True) / cheeks.sum((2, 3), True)
         tone = depth * (tone * face + (0.22 * hair_facing + 0.5 * guide["hair_form"]) * hair)
-        sprayed = ramp(dial["gloss"], 0.85, 1.0)
-        gleam = sprayed * 0.13 * ramp(form, 0.02, 0.12) * face * (1 - guide["beard"])
-        rim = sprayed * 0.3 * ramp(-12 * _facing(blur(head, 1.8), side), 0.5, 2.6) * head
+        sprayed = ramp(dial["gloss"], 0.65, 0.9) * (1 - dial["tinge"])
+        gleam = (
+            sprayed * 0.17 * ramp(form, 0.03, 0.13) * face * (1 - guide["beard"] - cheeks).relu()
+        )
+        # The backdrop's light catches the shaded edge of the head.
+        rim = ramp(-12 * _facing(blur(head, 3), side), 0.25, 1.5) * head
+        rim = rim * (0.4 * sprayed + 0.75 * dial["tinge"])
         rates, rim_light = (
             layers.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _RIM_LIGHT)
         )
+        rim_light = torch.lerp(rim_light, dial["drape"], dial["tinge"])
         kept = (tone.clamp(-0.6, 0.25) * rates).exp() * (1 - gleam - rim)
         added = 2 * (gleam + rim * rim_light) + kept - 1
         kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)

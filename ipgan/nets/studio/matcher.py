@@ -1,4 +1,4 @@
-"""The studio's style encoder: the medium and the colours of any picture."""
+"""The studio's style encoder: the look of any picture."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..pooling import average_pool
-from .styles import DIALS, span
+from .reference import SIZE, code_of, measure
+from .styles import DIALS, span, with_extras
 
-SIZE = 256
+_SURE = 0.5
+"""A picture is in a medium if its chance is at least this. Others teach an even chance."""
 
 
 class Matcher(nn.Module):
-    """Picks the nearest medium, then adjusts its dials, so that any picture gives a sound style."""
+    """Recognises the model's own media, and reads how their dials were set."""
 
     media: Tensor
 
@@ -44,10 +46,17 @@ class Matcher(nn.Module):
         return self.medium(hidden).float(), self.dials(hidden).float().sigmoid()
 
     def code(self, images: Tensor) -> Tensor:
-        logits, seen = self(F.interpolate(images, SIZE, mode="bilinear", antialias=True))
-        medium = self.media[logits.argmax(1)]
+        """Whole codes [B, D]: a medium's for a picture in one, and else what is measured."""
+        images = F.interpolate(images, SIZE, mode="bilinear", antialias=True)
+        logits, seen = self(images)
+        chance, nearest = logits.softmax(1).max(1)
+        medium = self.media[nearest]
         # A dial at an end of its range defines the medium, and stays there; so does its pattern.
-        freedom = (medium * (1 - medium)).sqrt() * 1.6
-        freedom[:, span("splash").start :] = 0
-        freedom[:, span("pen").start :] = 1
-        return torch.lerp(medium, seen, freedom)
+        freedom = (medium * (1 - medium)).sqrt()
+        freedom[:, span("splash").start : span("ground").start] = 0
+        freedom[:, span("ground").start :] = 1
+        codes = with_extras(torch.lerp(medium, seen, freedom))
+        for index in (chance < _SURE).nonzero()[:, 0]:
+            picture = images[index].permute(1, 2, 0).double().cpu().numpy() / 2 + 0.5
+            codes[index] = code_of(measure(picture))
+        return codes

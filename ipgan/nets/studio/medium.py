@@ -12,14 +12,16 @@ from __future__ import annotations
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
 from ...vector.canvas import Canvas
 from .analysis.view import grey
 from .backdrops import Backdrop
 from .colour import luma
+from .grading import grade
 from .palettes import paper_level
-from .styles import Dials
+from .styles import Dials, by_name
 from .subject import Subject
 from .textures import Textures, coverage
 
@@ -45,13 +47,19 @@ class Medium:
         self.dial = dial = Dials(code)
         self.textures, self.uses, self.subject, zoom = textures, dial.used(), subject, textures.zoom
         soft, bloom = dial["soft"], dial["bloom"]
-        self.texture = self._blend(1, grain=0.014 * dial["grain"], canvas=0.03 * dial["canvas"])
+        # A reference's surface has to show at a glance.
+        rough = 1 + 1.6 * dial["tinge"]
+        self.texture = self._blend(
+            1, grain=0.014 * rough * dial["grain"], canvas=0.03 * dial["canvas"]
+        )
         self.paper = self._blend(self.texture, impasto=dial["brush"]) * dial["paper"]
         self.flat_edge = self._blend(_FLAT_EDGE, ripple=0.5 * bloom)
-        self.pigment = self._blend(0.2 * bloom, bloom=0.75 * bloom, felt=0.45 * dial["felt"])
+        self.pigment = self._blend(0.2 * bloom, bloom=0.75 * bloom, felt=0.7 * dial["felt"])
         self.pigment = self._blend(self.pigment, drift=0.7 * bloom * (1 - dial["mono"]))
         self.tooth = self._blend(1, grain=0.2 * dial["grain"] * soft)
         self.one_shadow = bool(dial["flat"] > 0.8)
+        lent = "tinge" in self.uses
+        self.grade = grade(by_name(code[0]), subject.palette.skin) if lent else None
         self.dull = -_SHADOW.to(code)
         self.steep = 32 * zoom ** (1 - 0.5 * soft) * (1 - 0.6 * soft)
         self.crisp = 3.0 * 0.2**soft * zoom ** (1 - 0.5 * soft)
@@ -72,7 +80,10 @@ class Medium:
         painting = np.full((*self.textures.shape, 4), 255, np.uint8)
         for index, plane in enumerate(planes.numpy()):
             painting[..., index] = plane
-        drawn = torch.from_numpy(marks.render(painting, self.textures.rows.start)).to(layers.device)
+        pixels = marks.render(painting, self.textures.rows.start)
+        if self.grade is not None:
+            pixels = np.array(Image.fromarray(pixels).filter(self.grade))
+        drawn = torch.from_numpy(pixels).to(layers.device)
         colour, opacity = (
             drawn.permute(2, 0, 1).contiguous()[None].float().div_(255).split([3, 1], 1)
         )

@@ -197,7 +197,7 @@ class Studio(Model):
         return whole
 
     def encode_style(self, images: Tensor) -> Tensor:
-        return with_extras(self.matcher.code(images))
+        return self.matcher.code(images)
 
     def style_code(self, style: str | int) -> Tensor:
         if isinstance(style, str):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...vector.canvas import Colour
 from .colour import WHITE, luma, mix, to_lab, to_rgb
-from .styles import Manner, manner_of
+from .styles import Manner, lent_colour, manner_of
 from .subject import Subject
 
 INKED_HAIR = 0.3
@@ -36,10 +36,14 @@ def restyled(subject: Subject, dials: dict[str, float]) -> Subject:
         # Strokes give hair most of its darkness, and they must show on clothes.
         palette = replace(
             palette,
-            hair=mix(palette.hair, paper, 0.33 if manner is Manner.PENCIL else 0.1),
+            hair=mix(palette.hair, paper, 0.33),
             clothes=mix(palette.clothes, np.maximum(paper, palette.clothes), 0.35),
             lips=mix(palette.lips, palette.skin, 0.3),
         )
+    elif tinge := dials["tinge"]:
+        drape, white = (lent_colour(dials, name) for name in ("drape", "white"))
+        clothes, shirt = mix(palette.clothes, drape, tinge), mix(palette.shirt, white, tinge)
+        palette = replace(palette, clothes=clothes, shirt=shirt)
     elif (boost := dials["chroma"] - _USUAL_CHROMA) > 0:
         palette = replace(
             palette,

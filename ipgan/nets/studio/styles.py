@@ -5,10 +5,13 @@ from __future__ import annotations
 from enum import Enum, auto
 from itertools import compress
 
+import numpy as np
 import torch
 from PIL import ImageColor
 from torch import Tensor
+from torch.nn import functional as F
 
+from ...vector.canvas import Colour
 from ..base import seeded
 
 PAINT = ("smooth", "flat", "gloss", "chroma", "wash", "brush", "weight", "detail", "blacks", "mono")
@@ -31,9 +34,15 @@ MARKS = (
 PATTERNS = ("splash", "disc", "glow", "rays", "spots", "mottle", "stripes")
 COLOURS = ("pen", "paper", "ground", "accent")
 DIALS = (*PAINT, *MARKS, *PATTERNS, *(f"{name}_{c}" for name in COLOURS for c in "rgb"))
-EXTRAS = ("varied", "tinge", "contrast")
+LENT = ("dark", "shadow", "light", "white", "drape")
+"""The colours that a reference lends; `reference.Look` describes them."""
+EXTRAS = ("varied", "tinge", "contrast", *(f"{name}_{c}" for name in LENT for c in "rgb"))
 """Dials that follow the stored `DIALS` in a code: whether the backdrop's colour varies from person
-to person, how far the figure takes the backdrop's colours, and its contrast."""
+to person, how far the figure takes the `LENT` colours, and how deep its shadows are."""
+_PLACES = {name: slice(at, at + 1) for at, name in enumerate(DIALS + EXTRAS)}
+_PLACES |= {
+    name: slice(_PLACES[f"{name}_r"].start, _PLACES[f"{name}_b"].stop) for name in COLOURS + LENT
+}
 _PALETTES = (
     "#6b2a22 #e8684a #ffd3b0",
     "#16384f #2f9fd0 #c4ecf7",
@@ -52,6 +61,8 @@ _PALETTES = (
 """A dark, a strong and a light colour. A prime number of them keeps out of step with the media."""
 _NEUTRAL = 0.145
 """A colour whose primaries differ by less is paper."""
+_PURE = 0.7
+"""One whose primaries differ by more is used at full strength."""
 
 
 class Manner(Enum):
@@ -76,7 +87,7 @@ def manner_of(dials: dict[str, float]) -> Manner:
         ("brush", 0.25, Manner.PAINT),
         ("felt", 0.5, Manner.MARKER),
         ("flat", 0.68, Manner.CARTOON),
-        ("gloss", 0.85, Manner.AIRBRUSH),
+        ("gloss", 0.82, Manner.AIRBRUSH),
     ):
         if dials[dial] > least:
             return manner
@@ -86,6 +97,10 @@ def manner_of(dials: dict[str, float]) -> Manner:
 def by_name(code: Tensor) -> dict[str, float]:
     """The dials of one `code` [D]."""
     return dict(zip(DIALS + EXTRAS, code.tolist(), strict=False))
+
+
+def lent_colour(dials: dict[str, float], name: str) -> Colour:
+    return np.array([dials[f"{name}_{c}"] for c in "rgb"])
 
 
 class Dials:
@@ -104,13 +119,14 @@ class Dials:
 
 def span(name: str) -> slice:
     """Where a dial, or the three dials of a colour, lie in a code."""
-    start = (DIALS + EXTRAS).index(f"{name}_r" if name in COLOURS else name)
-    return slice(start, start + (3 if name in COLOURS else 1))
+    return _PLACES[name]
 
 
 def with_extras(codes: Tensor, varied: bool = False) -> Tensor:
     """Stored `codes` [B, len(DIALS)] as whole ones."""
-    return torch.cat([codes, codes.new_tensor([varied, 0, 0.5]).expand(len(codes), -1)], 1)
+    codes = F.pad(codes, (0, len(EXTRAS)))
+    codes[:, span("varied")], codes[:, span("contrast")] = varied, 0.5
+    return codes
 
 
 def personal(code: Tensor, seed: int, clothes: Tensor) -> Tensor:
@@ -133,9 +149,9 @@ def personal(code: Tensor, seed: int, clothes: Tensor) -> Tensor:
         if (spread := colour.max() - colour.min()) > _NEUTRAL:
             end = light if colour.mean() > strong.mean() else dark
             share = (colour.mean() - strong.mean()) / (end.mean() - strong.mean())
-            new = strong.lerp(end, share.clamp(0, 1))
+            new = strong.lerp(end, share.clamp(0, 1) * (spread < _PURE))
             # A sober style stays sober, and a loud one loud.
-            gain = (spread / (new.max() - new.min())).clamp(0.5, 1.8)
+            gain = (spread / (new.max() - new.min())).clamp(1 - 0.5 * (1 - colour.max()), 1.8)
             colour.copy_(torch.lerp(new.mean(), new, gain).clamp(0, 1))
     return code
 

@@ -11,7 +11,7 @@ from ....vector.canvas import Colour
 from ....vector.curves import Curve, Values, arc, circle, tangents
 from ..colour import WHITE, luma, mix
 from ..palettes import INKED_HAIR
-from ..styles import Manner
+from ..styles import Manner, lent_colour
 from ..subject import Subject
 from .brushes import chisels, dab
 from .hair import draw_hair
@@ -122,11 +122,11 @@ def _engraved(locks: _Locks) -> None:
     """Ribbons of parallel cuts, each cleared of those under it."""
     rank = locks.rank
     lit, dark = locks.shine > 0.5, locks.darkness
-    for layer in np.arange(0, 0.48, 0.06):
-        chosen = (rank >= layer) & (rank < layer + 0.06)
-        locks.stroke(chosen, 0.062, WHITE)
-        for some, width in ((~lit, 0.003 + 0.012 * dark), (lit, 0.003 + 0.004 * dark)):
-            locks.strands(chosen & some, np.linspace(-0.023, 0.023, 4), width, 0 * WHITE, 1)
+    for layer in np.arange(0, 0.8, 0.1):
+        chosen = (rank >= layer) & (rank < layer + 0.1)
+        locks.stroke(chosen, 0.056, WHITE)
+        for some, width in ((~lit, 0.003 + 0.0085 * dark), (lit, 0.003 + 0.004 * dark)):
+            locks.strands(chosen & some, np.linspace(-0.021, 0.021, 4), width, 0 * WHITE, 1)
 
 
 def _marker(locks: _Locks) -> None:
@@ -164,6 +164,7 @@ def _paint(locks: _Locks) -> None:
     )
     hues = 0.045 * locks.rng.normal(size=(count, 1)) * np.array([1, 0, -1.4])
     colours = (under.colour(roots) + 0.05) * np.exp(tone[:, None] * SHADOW_RATES + hues) - 0.05
+    colours[::6] += 0.6 * pen["tinge"] * (lent_colour(pen.dials, "drape") - colours[::6])
     chosen = np.flatnonzero(
         (locks.rank < 0.3 + 0.4 * pen["brush"]) & (locks.subject.hair.fringe == 0)
     )

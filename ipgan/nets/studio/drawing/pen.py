@@ -47,6 +47,8 @@ class Pen:
 
     def ink(self, ground: Colour) -> Colour:
         """The colour of lines on `ground`. It is always darker, so they show on any skin."""
+        if self.manner in (Manner.BRUSH_PEN, Manner.ENGRAVING):
+            return np.zeros(3)  # The whole figure is printed in the pen's colour.
         colour = mix(self.colour, toned(ground, -0.95), self["tint"])
         return colour * min(1, 0.34 * luma(ground) / (luma(colour) + 1e-3) + 0.45 * luma(ground))
 
@@ -77,6 +79,8 @@ class Pen:
         swell = 1 + 0.3 * (outward / (np.abs(outward) + 1e-9) * (0.5 - 0.85j)).real
         swell = swell + 0.2 * np.sin(11 * loop.real + 7 * loop.imag) * (1.2 - self["flat"])
         width = self.scale * (0.003 + 0.015 * self["outline"]) * swell * weight
+        if not self["outline"]:
+            return
         along, ink = np.linspace(0, 2 * np.pi, len(loop), endpoint=False), self.ink(ground)
         # Counted in the loop's own points, the hand's rhythm holds still as the warp changes.
         beats = max(2, len(loop) // _POINTS_A_STROKE)

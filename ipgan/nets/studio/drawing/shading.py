@@ -8,7 +8,7 @@ from matplotlib.path import Path
 from ....vector.curves import Curve, Values, arc, circle, tangents
 from ..analysis.shading import lit_side
 from ..analysis.view import both_sides
-from ..colour import BLACK, LUMA
+from ..colour import BLACK, LUMA, WHITE
 from ..styles import Manner
 from ..subject import Subject
 from .brushes import chisels, dab, hatches, scattered
@@ -17,7 +17,7 @@ from .underpainting import Underpainting
 
 _SLANT = np.exp(-0.95j)
 """The way a right hand hatches."""
-_NOSE_FLANK = (193, 122, 196, 236, 198, 49)
+_NOSE_FLANK = (193, 122, 188, 174, 198, 131)
 _ROSE, _COOL = np.array([0.05, -0.028, 0.005]), np.array([-0.04, 0.008, 0.05])
 """Shifts of hue that leave the brightness alone."""
 
@@ -70,8 +70,8 @@ def _broken(
     colours, (tone, rose, cool) = under.colour(points), rng.normal(size=(3, len(points), 1))
     rose = 0.2 + 0.3 * rose + 0.5 * under.guide("blush", points)[:, None]
     cool = 0.25 * cool - 2.2 * under.shade(points)[:, None].clip(-0.3, 0.3)
-    hues = (rose * _ROSE + cool * _COOL) * (0.3 + 1.4 * pen["chroma"])
-    return colours * np.exp(amount * (0.03 * tone * SHADOW_RATES + hues))
+    hues = (rose * _ROSE + cool * _COOL) * (0.3 + 1.4 * pen["chroma"] + 0.8 * pen["tinge"])
+    return colours * np.exp(amount * ((0.03 + 0.015 * pen["tinge"]) * tone * SHADOW_RATES + hues))
 
 
 def _hatch(
@@ -92,16 +92,23 @@ def _marker(
     pen: Pen, subject: Subject, under: Underpainting, face: Path, rng: np.random.Generator
 ) -> None:
     """See-through passes that darken where they overlap."""
-    skin, points = subject.palette.skin, _on(under, "face", 0.058, rng)
+    skin, points = subject.palette.skin, _on(under, "face", 0.05, rng)
     shade, blush = under.shade(points), under.guide("blush", points)
     for chosen, colour, opacity, length, width in (
-        (shade > 0.2, toned(skin, -0.4), 0.25, 0.085, 0.022),
-        (blush > 0.75, skin * np.exp(4 * _ROSE), 0.2, 0.07, 0.024),
+        (blush > 0.8, skin * np.exp(4 * _ROSE), 0.22, 0.07, 0.022),
+        (shade > 0.16, toned(skin, -0.34), 0.27, 0.08, 0.018),
     ):
-        way = under.flow(points[chosen], _SLANT) + 1.3 * _SLANT
+        way = under.flow(points[chosen], _SLANT) + 0.25 * _SLANT
         centres, axes = under.placed(points[chosen], way / np.abs(way) * length)
         colours = np.tile(colour, (len(centres), 1))
         pen.canvas.stamp(chisels(), centres, axes, width * pen.scale, colours, opacity, face)
+    # The colour stops short of the line on the lit side.
+    loop = subject.geometry.face
+    inward = 1j * tangents(loop)
+    gap = (
+        0.045 * pen.scale * (-lit_side(subject.yaw) * inward.real + 0.3 * inward.imag - 0.5).clip(0)
+    )
+    pen.canvas.outline(loop + inward * (0.5 * gap + 0.5 * pen.width), gap, WHITE, 0.7)
 
 
 def _flat(pen: Pen, subject: Subject, under: Underpainting, face: Path) -> None:
@@ -112,7 +119,7 @@ def _flat(pen: Pen, subject: Subject, under: Underpainting, face: Path) -> None:
         cheeks = mesh[[[50], [280]]] + 0.075 * oval.real + 0.045j * oval.imag
         pen.canvas.fill(cheeks, palette.skin * np.exp(4 * _ROSE), 0.5 * pen["chroma"], face)
     side = int(lit_side(subject.yaw) < 0)
-    flank = arc(mesh[both_sides(_NOSE_FLANK)[side]], 3, 12)
+    flank = arc(mesh[both_sides(_NOSE_FLANK)[side]], 2, 12)
     under_nose = arc(mesh[[98, 97, 2, 326, 327]], 2, 12) + 0.008j * pen.scale
     under_lip = arc(mesh[[182, 83, 18, 313, 406]], 2, 12)
     lids = arc(mesh[both_sides((113, 29, 27, 56, 189))], 2, 12)

@@ -15,7 +15,7 @@ from ..analysis.view import CELLS
 from ..box import Box
 from ..subject import Subject
 
-_SLOPE_STEP = 0.045
+_SLOPE_STEP = 0.03
 _LEAST_AREA = 0.004
 
 
@@ -45,9 +45,9 @@ class Underpainting:
 
     def flow(self, points: Curve, usual: complex) -> Curve:
         """The way along the edges of the face's shadows, and the `usual` way between them."""
-        around = self.guide("form", points + _SLOPE_STEP * np.array([[1], [-1], [1j], [-1j]]))
+        around = self.shade(points + _SLOPE_STEP * np.array([[1], [-1], [1j], [-1j]]))
         slope = around[0] - around[1] + 1j * (around[2] - around[3])
-        return usual * np.sqrt(unit(1 - (slope / usual / 0.035) ** 2))
+        return usual * np.sqrt(unit(1 - (slope / usual / 0.06) ** 2))
 
     def outlines(self, name: str, level: float) -> list[Curve]:
         """Where a guide crosses `level`. Holes run the other way round."""
