@@ -8,7 +8,7 @@ from PIL.ImageFilter import Color3DLUT
 from ...vector.canvas import Colour
 from ...vector.curves import Values
 from .colour import to_lab, to_rgb
-from .styles import lent_colour
+from .styles import LENT, lent_colour
 
 SKIN_SHIFT = 0.3
 """The skin keeps its L*, and its a* and b* move by at most this share of its chroma."""
@@ -29,9 +29,7 @@ def grade(dials: dict[str, float], skin: Colour) -> Color3DLUT:
 
 
 def _graded(lab: Values, dials: dict[str, float], skin: Colour) -> Values:
-    dark, shadow, light, white, drape = (
-        to_lab(lent_colour(dials, name)) for name in ("dark", "shadow", "light", "white", "drape")
-    )
+    dark, shadow, light, white, drape = (to_lab(lent_colour(dials, name)) for name in LENT)
     level = float(np.clip(skin[0], 10, 95))
     # Features must stay clear on any skin, however narrow the reference's range is.
     ends = min(dark[0], 0.38 * level), min(100, max(white[0], level + _WHITES_ABOVE_SKIN))

@@ -13,11 +13,13 @@ from torch.nn import functional as F
 from .analysis.guides import GUIDES
 from .analysis.shading import lit_side
 from .drawing.pen import SHADOW_RATES
-from .filters import blur, ramp
+from .filters import blur, limited, ramp
 from .reader import doubled, halved
 from .styles import Dials
 from .subject import Subject
 
+_DEEPEST, _BRIGHTEST = 0.8, 0.1
+"""The most log brightness that a style's light may take away, and add."""
 _RIM_LIGHT = (0.75, 0.85, 1.0)
 
 
@@ -54,7 +56,7 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
             layers.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _RIM_LIGHT)
         )
         rim_light = torch.lerp(rim_light, dial["drape"], dial["tinge"])
-        kept = (tone.clamp(-0.6, 0.25) * rates).exp() * (1 - gleam - rim)
+        kept = (limited(tone, torch.where(tone < 0, _DEEPEST, _BRIGHTEST)) * rates).exp() * (1 - gleam - rim)
         added = 2 * (gleam + rim * rim_light) + kept - 1
         kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)
         colour = added.addcmul_(colour, kept).clamp_max_(1)

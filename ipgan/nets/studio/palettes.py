@@ -8,7 +8,7 @@ import numpy as np
 
 from ...vector.canvas import Colour
 from .colour import WHITE, luma, mix, to_lab, to_rgb
-from .styles import Manner, lent_colour, manner_of
+from .styles import LENT, Manner, lent_colour, manner_of
 from .subject import Subject
 
 INKED_HAIR = 0.3
@@ -41,9 +41,10 @@ def restyled(subject: Subject, dials: dict[str, float]) -> Subject:
             lips=mix(palette.lips, palette.skin, 0.3),
         )
     elif tinge := dials["tinge"]:
-        drape, white = (lent_colour(dials, name) for name in ("drape", "white"))
+        dark, shadow, _, white, drape = (lent_colour(dials, name) for name in LENT)
         clothes, shirt = mix(palette.clothes, drape, tinge), mix(palette.shirt, white, tinge)
-        palette = replace(palette, clothes=clothes, shirt=shirt)
+        hair = mix(palette.hair, mix(dark, shadow, 0.35), 0.4 * tinge)
+        palette = replace(palette, clothes=clothes, shirt=shirt, hair=hair)
     elif (boost := dials["chroma"] - _USUAL_CHROMA) > 0:
         palette = replace(
             palette,

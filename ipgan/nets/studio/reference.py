@@ -133,4 +133,4 @@ def _drape(colours: Values, light: Colour) -> Colour:
     near = np.linalg.norm(candidates[:, None] - colours[::3], axis=2) < _COLOUR_STEP
     apart = np.linalg.norm((candidates - light) * (0.18, 1, 1), axis=1)
     vivid = np.hypot(*candidates[:, 1:].T) + 10
-    return colours[::3][near[(near.mean(1) ** 0.5 * apart**1.6 * vivid**0.8).argmax()]].mean(0)
+    return colours[::3][near[(near.mean(1) ** 0.8 * apart**1.8 * vivid**0.8).argmax()]].mean(0)
