@@ -16,7 +16,7 @@ from ....errors import IpganError
 from ....vector.curves import Carry, Curve, Values, area, as_curve, as_pairs
 from . import shapes
 from .builds import Build
-from .paints import check_paint
+from .paints import FROM_CLOTHES, check_paint
 
 LAYERS = ("back", "body", "front", "hat")
 _OUTLINES = {"shapes", "ovals", "limbs", "tubes"}
@@ -26,7 +26,7 @@ _PIECE_KEYS |= {"outline", "opacity", "flat"}
 _PART_KEYS = {"parts", "paint", "layer", "at", "turn", "size", "flip"}
 _GIVEN = "given"
 """In a part, the paint of the entry that uses it."""
-_BAND_FADE = 0.45
+_OPEN_FADE = 0.45
 """The share of an `open` circle's radius over which the outline comes back."""
 
 
@@ -75,17 +75,25 @@ class _Frame:
     layer: str = "body"
 
 
-@lru_cache(maxsize=32)
-def load_body(name: str, build: Build) -> Body:
-    """The body in the file `name`.toml, in `build`, which has still to be scaled by its size."""
+@lru_cache(maxsize=64)
+def load_body(name: str, build: Build, looks_left: bool = False) -> Body:
+    """The body in the file `name`.toml, in `build`, which has still to be scaled by its size.
+
+    One that `turns` is drawn facing right, and is mirrored under a head that `looks_left`.
+    """
     path = bundled.BODIES / f"{name}.toml"
     try:
-        entries = _read(path, {"about", "clothes", "floor", "piece"})
-        pieces = tuple(_pieces(entries["piece"], _Frame(build.moved, 1, build.limbs)))
+        entries = _read(path, {"about", "clothes", "floor", "turns", "piece"})
+        mirrored = looks_left and entries.get("turns", False)
+
+        def carry(points: Curve) -> Curve:
+            return build.moved(-points.conj() if mirrored else points)
+
+        pieces = tuple(_pieces(entries["piece"], _Frame(carry, 1, build.limbs)))
         clothes = check_paint(entries.get("clothes", "own"))
-        if clothes.startswith(("clothes", "trousers", "accent")):
+        if clothes.startswith(FROM_CLOTHES):
             raise ValueError(f"clothes cannot be {clothes!r}, which follows from them")
-        floor = build.moved(shapes.stroke(entries["floor"])[[0, -1]])
+        floor = carry(shapes.stroke(entries["floor"])[[0, -1]])
     except KeyError as error:
         raise IpganError(f"The body file {path.name} lacks {error}.") from None
     except (AttributeError, OSError, RecursionError, TypeError, ValueError) as error:
@@ -166,7 +174,7 @@ def _piece(entry: dict[str, Any], loops: list[Curve], frame: _Frame, outer: _Fra
     for x, y, radius in shapes.parsed(entry["open"], 3)[0] if "open" in entry else ():
         centre, reach = frame.carry(np.array(complex(x, y))), radius * frame.size * frame.limbs
         for loop, edge in zip(loops, edges, strict=True):
-            edge *= np.clip((np.abs(loop - centre) / reach - 1) / _BAND_FADE, 0, 1)
+            edge *= np.clip((np.abs(loop - centre) / reach - 1) / _OPEN_FADE, 0, 1)
     around = sum(np.abs(np.diff(loop)).sum() for loop in loops)
     lines, folds, shines = (
         frame.carry(np.array([shapes.stroke(text) for text in _texts(entry, key)], complex))

@@ -18,7 +18,9 @@ _HEAD_SIZE = 54
 """In the units of a body's file."""
 _HAIR_SHARE, _USUAL_HAIR = 0.25, 1.5
 """How much the head's outline counts towards its size, and its usual size against the face's."""
-_NECK = 9.5
+_TURNED = 0.15
+"""The yaw, in radians, from which a head looks to one side."""
+_NECK = 8.6
 """From the chin down to the pit of the neck."""
 _HAT_WIDTH = 50
 """A hat sits where the head is this wide."""
@@ -27,7 +29,7 @@ _FLOOR_DEPTH = 6
 
 
 def body_of(subject: Subject, name: str, build: str) -> Body:
-    return load_body(name, build_of(subject, build))
+    return load_body(name, build_of(subject, build), bool(subject.yaw < -_TURNED))
 
 
 def stand(subject: Subject, name: str, build: str, carry: Carry, rest: Curve) -> Stance:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ImageColor
 
 from ....vector.canvas import Colour
-from ..colour import WHITE, mix, to_lab, to_rgb
+from ..colour import WHITE, luma, mix, to_lab, to_rgb
 from ..subject import Subject
 
 _FIXED = {
@@ -19,13 +19,16 @@ _FIXED = {
     "leather": "#74452b",
     "red": "#dc3b41",
 }
-_PERSONAL = ("skin", "own", "formal", "vivid", "clothes", "trousers", "accent")
+FROM_CLOTHES = ("clothes", "trousers", "accent", "pattern")
+_PERSONAL = ("skin", "own", "formal", "vivid", *FROM_CLOTHES)
 _PAINT = re.compile(rf"(#[0-9a-f]{{6}}|{'|'.join([*_FIXED, *_PERSONAL])})([-+][0-9]{{1,2}})?")
 _TROUSERS, _ACCENTS = ("#40608f", "#c4a374"), ("#d8383f", "#f3b12f")
 """The second of each is for clothes that the first is too like."""
 _ALIKE = 42
 _NEUTRAL = 9
 """A colour of less chroma has no hue worth keeping."""
+_PALE = 0.72
+"""A pattern on lighter clothes than this is dark."""
 _NAVY, _BLUE = (27, 3, -19), (48, 4, -45)
 
 
@@ -60,6 +63,9 @@ class Paints:
             "clothes": worn,
             "trousers": _unlike(worn, _TROUSERS, 0.7 * _ALIKE),
             "accent": _unlike(worn, _ACCENTS, _ALIKE),
+            "pattern": mix(worn, WHITE, 0.65)
+            if luma(worn) < _PALE
+            else mix(worn, to_rgb(_BLUE), 0.6),
         }
 
     def __getitem__(self, paint: str) -> Colour:

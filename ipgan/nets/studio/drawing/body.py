@@ -113,7 +113,7 @@ class BodyDrawing:
         clear = None
         if face is not None:
             clear = path_of(joined([circle(0, 4, 4)[::-1], face]))
-        pen.canvas.fill(neck, toned(skin, -0.06), clip=clear)
+        pen.canvas.fill(neck, skin, clip=clear)
         jaw = subject.geometry.face
         cast = joined([jaw + self._stance.unit * (1.2 + 5.5j), jaw[::-1]])
         pen.canvas.fill(cast, toned(skin, -0.36), 0.75, path_of(neck))
