@@ -56,7 +56,9 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
             layers.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _RIM_LIGHT)
         )
         rim_light = torch.lerp(rim_light, dial["drape"], dial["tinge"])
-        kept = (limited(tone, torch.where(tone < 0, _DEEPEST, _BRIGHTEST)) * rates).exp() * (1 - gleam - rim)
+        kept = (limited(tone, torch.where(tone < 0, _DEEPEST, _BRIGHTEST)) * rates).exp() * (
+            1 - gleam - rim
+        )
         added = 2 * (gleam + rim * rim_light) + kept - 1
         kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)
         colour = added.addcmul_(colour, kept).clamp_max_(1)

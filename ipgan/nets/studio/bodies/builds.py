@@ -10,9 +10,9 @@ from ....settings import AUTO
 from ....vector.curves import Curve
 from ..subject import Subject
 
-_TRUNK = 17
+_TRUNK = 19
 """Half the trunk's width. What lies farther out moves with its side, and keeps its shape."""
-_WAIST, _WAIST_REACH = 40, 24
+_WAIST, _WAIST_REACH = 42, 22
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Build:
 _BUILDS = {
     "slim": Build(height=1.03, girth=-2.0, belly=-1.2, limbs=0.87, bust=0.9),
     "average": Build(),
-    "broad": Build(height=0.98, girth=4.5, belly=6.0, limbs=1.27, bust=1.14),
+    "broad": Build(height=0.98, girth=3.8, belly=8.0, limbs=1.25, bust=1.14),
     "child": Build(size=0.82, height=0.85, girth=-1.0, belly=1.6, limbs=1.03, bust=0.87),
 }
 

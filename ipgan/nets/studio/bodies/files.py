@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ _OUTLINES = {"shapes", "ovals", "limbs", "tubes"}
 _STROKES = ("lines", "folds", "shines")
 _PIECE_KEYS = {*_OUTLINES, *_STROKES, "paint", "layer", "patches", "shadows", "open", "apart"}
 _PIECE_KEYS |= {"outline", "opacity", "flat"}
-_PART_KEYS = {"parts", "paint", "layer", "at", "turn", "size", "flip"}
+_PART_KEYS = {"parts", "paint", "layer", "at", "turn", "size", "flip", "joins"}
 _GIVEN = "given"
 """In a part, the paint of the entry that uses it."""
 _OPEN_FADE = 0.45
@@ -35,18 +34,36 @@ class Piece:
     """One shape of one paint, and what is drawn on it."""
 
     loops: list[Curve]
-    edges: list[Values]
-    """The outline's weight at each point of `loops`."""
+    weight: float
+    """Of its outline."""
+    openings: list[tuple[complex, float]]
+    """The centre and the radius of each circle in which it has no outline."""
     paint: str
     layer: str
     opacity: float
-    depth: float
-    """About half its width, from which it is shaded; 0 if it is flat."""
+    flat: bool
     patches: list[tuple[str, Curve]]
     shadows: list[Curve]
     lines: Curve
     folds: Curve
     shines: Curve
+    joined: bool = False
+    """Whether it is also part of an earlier piece, and so need be drawn only if that is hidden."""
+
+    @cached_property
+    def edges(self) -> list[Values]:
+        """For each point of `loops`, 1 where it is outlined and 0 where the piece is open."""
+        edges = [np.ones(len(loop)) for loop in self.loops]
+        for centre, radius in self.openings:
+            for loop, edge in zip(self.loops, edges, strict=True):
+                edge *= np.clip((np.abs(loop - centre) / radius - 1) / _OPEN_FADE, 0, 1)
+        return edges
+
+    @cached_property
+    def depth(self) -> float:
+        """About half its width, from which it is shaded; 0 if it is flat."""
+        around = sum(np.abs(np.diff(loop)).sum() for loop in self.loops)
+        return 0 if self.flat else sum(map(area, self.loops)) / around
 
 
 @dataclass(frozen=True)
@@ -93,7 +110,7 @@ def load_body(name: str, build: Build, looks_left: bool = False) -> Body:
         clothes = check_paint(entries.get("clothes", "own"))
         if clothes.startswith(FROM_CLOTHES):
             raise ValueError(f"clothes cannot be {clothes!r}, which follows from them")
-        floor = carry(shapes.stroke(entries["floor"])[[0, -1]])
+        floor = carry(shapes.strokes([entries["floor"]])[0, [0, -1]])
     except KeyError as error:
         raise IpganError(f"The body file {path.name} lacks {error}.") from None
     except (AttributeError, OSError, RecursionError, TypeError, ValueError) as error:
@@ -111,7 +128,8 @@ def _checked(entry: dict[str, Any], keys: set[str]) -> dict[str, Any]:
     return entry
 
 
-def _pieces(entries: list[dict[str, Any]], outer: _Frame) -> Iterator[Piece]:
+def _pieces(entries: list[dict[str, Any]], outer: _Frame) -> list[Piece]:
+    pieces: list[Piece] = []
     for entry in entries:
         paint, layer = _paint(entry.get("paint", _GIVEN), outer), entry.get("layer", outer.layer)
         if layer not in LAYERS:
@@ -121,15 +139,39 @@ def _pieces(entries: list[dict[str, Any]], outer: _Frame) -> Iterator[Piece]:
             frame = replace(frame, carry=np.asarray, limbs=1)
         if "parts" in entry:
             frame = _placed(_checked(entry, _PART_KEYS), frame)
-            for name in entry["parts"]:
-                part = _read(bundled.BODIES / "parts" / f"{name}.toml", {"piece"})
-                yield from _pieces(part["piece"], frame)
+            parts = [
+                _read(bundled.BODIES / "parts" / f"{n}.toml", {"piece"}) for n in entry["parts"]
+            ]
+            added = [piece for part in parts for piece in _pieces(part["piece"], frame)]
+            if entry.get("joins"):
+                _join(pieces, added)
+            pieces += added
             continue
         groups = _outlines(_checked(entry, _PIECE_KEYS), frame)
         if not groups:
             raise ValueError(f"a piece needs parts, or one of {', '.join(sorted(_OUTLINES))}")
         for group in groups if entry.get("apart") else [[s for each in groups for s in each]]:
-            yield _piece(entry, shapes.merged(group), frame, outer)
+            pieces.append(_piece(entry, shapes.merged(group), frame, outer))
+    return pieces
+
+
+def _join(earlier: list[Piece], added: list[Piece]) -> None:
+    """Grow the first skin of `added` onto the skin that it touches, so that a wrist has no seam."""
+    hand = next((n for n, piece in enumerate(added) if piece.paint == "skin"), None)
+    arms = [n for n, piece in enumerate(earlier) if piece.paint == "skin" and not piece.joined]
+    if hand is None or not arms:
+        raise ValueError("a part that joins needs skin, and skin before it")
+    own = added[hand]
+    nearest = min(arms, key=lambda n: _gap(earlier[n], own))
+    arm = earlier[nearest]
+    strokes = {key: np.vstack([getattr(arm, key), getattr(own, key)]) for key in _STROKES}
+    loops = shapes.merged(arm.loops + own.loops)
+    earlier[nearest] = replace(arm, loops=loops, weight=(arm.weight + own.weight) / 2, **strokes)
+    added[hand] = replace(own, joined=True)
+
+
+def _gap(first: Piece, second: Piece) -> float:
+    return np.abs(np.concatenate(first.loops)[:, None] - np.concatenate(second.loops)).min()
 
 
 def _placed(entry: dict[str, Any], frame: _Frame) -> _Frame:
@@ -170,24 +212,18 @@ def _outlines(entry: dict[str, Any], frame: _Frame) -> list[list[Curve]]:
 
 
 def _piece(entry: dict[str, Any], loops: list[Curve], frame: _Frame, outer: _Frame) -> Piece:
-    edges = [np.full(len(loop), float(entry.get("outline", 1))) for loop in loops]
-    for x, y, radius in shapes.parsed(entry["open"], 3)[0] if "open" in entry else ():
-        centre, reach = frame.carry(np.array(complex(x, y))), radius * frame.size * frame.limbs
-        for loop, edge in zip(loops, edges, strict=True):
-            edge *= np.clip((np.abs(loop - centre) / reach - 1) / _OPEN_FADE, 0, 1)
-    around = sum(np.abs(np.diff(loop)).sum() for loop in loops)
-    lines, folds, shines = (
-        frame.carry(np.array([shapes.stroke(text) for text in _texts(entry, key)], complex))
-        for key in _STROKES
-    )
+    circles = shapes.parsed(entry["open"], 3)[0] if "open" in entry else np.zeros((0, 3))
+    centres, radii = frame.carry(as_curve(circles)), circles[:, 2] * frame.size * frame.limbs
+    lines, folds, shines = (frame.carry(shapes.strokes(_texts(entry, key))) for key in _STROKES)
     patches = entry.get("patches", {})
     return Piece(
         loops=loops,
-        edges=edges,
+        weight=float(entry.get("outline", 1)),
+        openings=list(zip(centres, radii, strict=True)),
         paint=frame.paint,
         layer=frame.layer,
         opacity=float(entry.get("opacity", 1)),
-        depth=0 if entry.get("flat") else sum(map(area, loops)) / around,
+        flat=bool(entry.get("flat")),
         patches=[
             (_paint(paint, outer), frame.carry(shapes.loop(text)))
             for paint in patches

@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 from ....vector.canvas import coverage
 from ....vector.curves import Curve, Values, area, as_curve, circle, evened, ribbon, tangents
 
-SPACING = 0.6
+_SPACING = 0.6
 """Between the points of an outline, in the file's units."""
 _STROKE_POINTS = 20
 _CELLS = 320
@@ -40,11 +40,14 @@ def loop(text: str) -> Curve:
     return np.concatenate([as_curve(run)[:-1] for run in _runs(rows, [c - first for c in corners])])
 
 
-def stroke(text: str) -> Curve:
-    """An open curve. All have the same number of points, so that they can be drawn together."""
-    curve = np.concatenate([as_curve(run) for run in _runs(*parsed(text, 2))])
-    lengths = np.append(0, np.abs(np.diff(curve)).cumsum())
-    return np.interp(np.linspace(0, lengths[-1], _STROKE_POINTS), lengths, curve)
+def strokes(texts: list[str]) -> Curve:
+    """Open curves [N, P], which can be drawn together."""
+    curves = np.zeros((len(texts), _STROKE_POINTS), complex)
+    for index, text in enumerate(texts):
+        curve = np.concatenate([as_curve(run) for run in _runs(*parsed(text, 2))])
+        lengths = np.append(0, np.abs(np.diff(curve)).cumsum())
+        curves[index] = np.interp(np.linspace(0, lengths[-1], _STROKE_POINTS), lengths, curve)
+    return curves
 
 
 def oval(text: str) -> Curve:
@@ -71,7 +74,7 @@ def limb(joints: Values, corners: list[int], rounded: bool) -> list[Curve]:
 def merged(shapes: list[Curve]) -> list[Curve]:
     """The outlines of all that `shapes` cover: clockwise, and the other way round a hole."""
     if len(shapes) == 1:
-        return [_clockwise(evened(shapes[0], SPACING / 2, SPACING / 4))]
+        return [_clockwise(evened(shapes[0], _SPACING / 2, _SPACING / 4))]
     points = joined([_clockwise(shape) for shape in shapes])
     low, high = (complex(end(points.real), end(points.imag)) for end in (np.min, np.max))
     centre, half = (low + high) / 2, 0.52 * max((high - low).real, (high - low).imag)
@@ -79,7 +82,7 @@ def merged(shapes: list[Curve]) -> list[Curve]:
     cover = coverage([(points - centre) / half], _CELLS)
     contours = contour_generator(nodes, nodes, cover).lines(0.5)
     lines = [as_curve(np.asarray(line))[:-1] for line in contours]
-    spacing = min(SPACING, half / 30)
+    spacing = min(_SPACING, half / 30)
     return [
         centre + evened(line, spacing, 0.6 * spacing)
         for line in lines
@@ -110,5 +113,5 @@ def _spline(rows: Values, ends: str) -> Values:
         raise ValueError("a curve gives the same point twice in a row")
     # Knots between evenly spaced and spaced by length neither loop nor bulge.
     knots = np.append(0, (steps**0.7).cumsum())
-    places = np.linspace(0, knots[-1], max(3, round(steps.sum() / SPACING / 1.5)))
+    places = np.linspace(0, knots[-1], max(3, round(steps.sum() / _SPACING / 1.5)))
     return CubicSpline(knots, rows, bc_type=ends)(places)

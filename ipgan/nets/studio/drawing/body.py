@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 from matplotlib.path import Path
 
 from ....settings import OWN
 from ....vector.canvas import Colour, path_of
-from ....vector.curves import Carry, Curve, circle, through
-from ...figures import Outfit, Stance
+from ....vector.curves import Carry, Curve, as_pairs, circle, through
+from ...figures import Box, Outfit, Stance, box_of
 from ..bodies.builds import build_of
 from ..bodies.files import Piece
 from ..bodies.fitting import body_of, hat_placing
@@ -37,12 +35,6 @@ _PULL_REACH = 22
 """How far around it a dragged point of the neck or shoulders takes the body along."""
 
 
-@dataclass(frozen=True)
-class _Laid:
-    outline: Curve
-    corners: tuple[float, float, float, float]
-
-
 class BodyDrawing:
     """Call `behind_head` before the head is drawn, and `before_head` after it."""
 
@@ -58,7 +50,7 @@ class BodyDrawing:
         pulls = (handles - stance.rest)[HEAD:]
         dragged = np.abs(pulls) > 0.1 * stance.unit
         self._pulls = stance.rest[HEAD:][dragged], pulls[dragged]
-        self._laid: list[_Laid] = []
+        self._laid: list[tuple[Curve, Box]] = []
         # Hair hangs behind the shoulders, where it hides none of the small body. A beard or a
         # headscarf lies over them.
         geometry, collar = subject.geometry, stance.neck.imag + _COLLAR_TOP * stance.unit
@@ -127,8 +119,15 @@ class BodyDrawing:
 
     def _layer(self, layer: str, place: Carry) -> None:
         for piece in self._body.pieces:
-            if piece.layer == layer:
+            if piece.layer == layer and (not piece.joined or self._hidden(piece)):
                 self._piece(piece, place)
+
+    def _hidden(self, piece: Piece) -> bool:
+        """Whether the head was drawn over any of it."""
+        if not self._covered:
+            return False
+        points = as_pairs(self._place(piece.loops[0][::8]))
+        return bool(path_of(self._subject.geometry.head).contains_points(points).any())
 
     def _piece(self, piece: Piece, place: Carry) -> None:
         pen, colour, unit = self._pen, self._paints[piece.paint], self._stance.unit
@@ -152,9 +151,9 @@ class BodyDrawing:
             pen.canvas.stroke(place(piece.shines), 1.7 * unit, WHITE, 0.55, within)
         if piece.lines.size:
             pen.line(place(piece.lines), colour, 0.85, clip=within)
-        for loop, edge in zip(loops, piece.edges, strict=True):
-            if edge.any():
-                pen.outline(loop, colour, 0.9 * edge)
+        if piece.weight:
+            for loop, edge in zip(loops, piece.edges, strict=True):
+                pen.outline(loop, colour, 0.9 * piece.weight * edge)
         if piece.opacity == 1 and piece.depth > _LEAST_CASTING:
             self._remember(outline)
 
@@ -172,23 +171,18 @@ class BodyDrawing:
             canvas.fill(_crescent(piece, loops, -0.42 * step), light, 0.3, within)
 
     def _cast(self, piece: Piece, loops: list[Curve]) -> None:
-        left, top, right, bottom = _corners(loops[0])
+        left, top, right, bottom = box_of(np.concatenate(loops))
         under = [
-            laid.outline
-            for laid in self._laid
-            if laid.corners[0] < right and laid.corners[2] > left
-            if laid.corners[1] < bottom and laid.corners[3] > top
+            outline
+            for outline, box in self._laid
+            if box[0] < right and box[2] > left and box[1] < bottom and box[3] > top
         ]
         if under and piece.opacity == 1:
             shadow = joined(_shifted(piece, loops, _CAST * self._stance.unit))
             self._pen.canvas.fill(shadow, _SHADE, 0.2, path_of(joined(under)))
 
     def _remember(self, outline: Curve) -> None:
-        self._laid.append(_Laid(outline, _corners(outline)))
-
-
-def _corners(points: Curve) -> tuple[float, float, float, float]:
-    return points.real.min(), points.imag.min(), points.real.max(), points.imag.max()
+        self._laid.append((outline, box_of(outline)))
 
 
 def _shadow(colour: Colour, paint: str) -> Colour:
@@ -197,10 +191,7 @@ def _shadow(colour: Colour, paint: str) -> Colour:
 
 def _shifted(piece: Piece, loops: list[Curve], step: complex) -> list[Curve]:
     """`loops` moved by `step`, but for where the piece is open to the next."""
-    return [
-        loop + step * (edge / edge.max() if edge.any() else 1)
-        for loop, edge in zip(loops, piece.edges, strict=True)
-    ]
+    return [loop + step * edge for loop, edge in zip(loops, piece.edges, strict=True)]
 
 
 def _crescent(piece: Piece, loops: list[Curve], step: complex) -> Curve:
