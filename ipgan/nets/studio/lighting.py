@@ -12,6 +12,8 @@ from torch.nn import functional as F
 
 from .analysis.guides import GUIDES
 from .analysis.shading import lit_side
+from .analysis.view import grey
+from .colour import BLACK
 from .drawing.pen import SHADOW_RATES
 from .filters import blur, limited, ramp
 from .reader import doubled, halved
@@ -20,6 +22,8 @@ from .subject import Subject
 
 _DEEPEST, _BRIGHTEST = 0.8, 0.1
 """The most log brightness that a style's light may take away, and add."""
+_WASH_LIFT, _FELT_LOSS = 0.02, 0.02
+"""The share of a cheek's brightness that a wash's highlights will add, and a marker take."""
 _RIM_LIGHT = (0.75, 0.85, 1.0)
 
 
@@ -41,7 +45,6 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
         across = torch.arange(face.shape[-1], device=layers.device) / 64 * side
         tone = 0.16 * facing + 0.3 * (dome - 1) + 0.55 * form
         tone = tone + across * 1.3 * (dial["contrast"] - 0.5).relu()
-        # The cheeks keep their lightness, so the light cannot change the person's skin tone.
         cheeks = guide["blush"] ** 2 * face + 1e-9
         tone = tone - (tone * cheeks).sum((2, 3), True) / cheeks.sum((2, 3), True)
         tone = depth * (tone * face + (0.22 * hair_facing + 0.5 * guide["hair_form"]) * hair)
@@ -50,7 +53,8 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
             sprayed * 0.17 * ramp(form, 0.03, 0.13) * face * (1 - guide["beard"] - cheeks).relu()
         )
         # The backdrop's light catches the shaded edge of the head.
-        rim = ramp(-12 * _facing(blur(head, 3), side), 0.25, 1.5) * head
+        edge = torch.gradient(blur(head, 3), dim=(2, 3))
+        rim = ramp(11 * side * edge[1] + 6 * edge[0], 0.25, 1.5) * head
         rim = rim * (0.4 * sprayed + 0.75 * dial["tinge"])
         rates, rim_light = (
             layers.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _RIM_LIGHT)
@@ -63,8 +67,8 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
         kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)
         colour = added.addcmul_(colour, kept).clamp_max_(1)
     if flat.any():
-        shares = guides[:, [list(GUIDES).index(name) for name in ("face", "hair")]]
-        for name, share in zip(("skin", "hair"), doubled(shares).split(1, 1), strict=True):
+        for name, part in (("skin", "face"), ("hair", "hair")):
+            share = doubled(_guide(guides, part))
             plain = layers.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))
             colour = colour.lerp(2 * plain[..., None, None] - 1, ramp(share, 0.1, 0.6).mul_(flat))
         # The photo's own shadows would cut into blotches. These follow the face's edge.
@@ -75,6 +79,26 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
         return torch.cat([colour, lines, shade], 1)
     relief = _enlarged(13 * dome**2 + 5 * blur(head, 5) + 16 * blur(form * face, 1.6))
     return torch.cat([colour, lines, shade, relief], 1)
+
+
+def on_cheeks(layers: Tensor, guides: Tensor) -> Tensor:
+    """The cheeks' mean brightness [B, 1, 1, 1] in `layers` of twice the size of `guides`."""
+    weights = _guide(guides, "blush") ** 2 * _guide(guides, "face") + 1e-9
+    light = grey(halved(layers[:, :3]))[:, None] / 2 + 0.5 + BLACK
+    return (light * weights).sum((2, 3), True) / weights.sum((2, 3), True)
+
+
+def keep_skin_tone(layers: Tensor, guides: Tensor, usual: Tensor, dial: Dials) -> None:
+    """Scale the skin in `layers` to finish as light as the default style's `usual` cheeks do."""
+    wanted = usual * (
+        1 + _WASH_LIFT * (1 - ramp(dial["bloom"], 0, 0.3)) + _FELT_LOSS * dial["felt"]
+    )
+    gain = doubled(_guide(guides, "face") * (wanted / on_cheeks(layers, guides) - 1))
+    layers[:, :3].addcmul_(layers[:, :3] + 1 + 2 * BLACK, gain).clamp_(-1, 1)
+
+
+def _guide(guides: Tensor, name: str) -> Tensor:
+    return guides[:, [list(GUIDES).index(name)]]
 
 
 def _facing(height: Tensor, side: Tensor) -> Tensor:

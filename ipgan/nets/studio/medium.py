@@ -147,7 +147,7 @@ class Medium:
             smudge = dark.square().mul_(0.8).add_(dark, alpha=0.35)
             ink.addcmul_(smudge, 1 - ink)
         else:
-            ink = dark.sub(0.12).mul_(0.7 + 0.2 * dial["wash"]).clamp_min_(0)
+            ink = dark.sub(0.12).mul_(0.85 + 0.2 * dial["wash"]).clamp_min_(0)
         solid = dark.sub_(0.84 - 0.2 * dial["blacks"]).mul_(8).clamp_(0, 1)
         ink = torch.maximum(ink, solid).mul_(self.tooth).clamp_(0, 1)
         return colour.lerp_(ink.mul(dial["pen"] - 1).add_(1), dial["mono"])

@@ -28,7 +28,7 @@ from .controller import EARS, HEAD, NOISE, NOISE_LIMIT, STEERED, Controller, out
 from .drawing.figure import draw_figure
 from .drawing.underpainting import Underpainting
 from .filters import ramp
-from .lighting import lit
+from .lighting import keep_skin_tone, lit, on_cheeks
 from .matcher import Matcher
 from .matte import connected
 from .medium import Medium
@@ -186,6 +186,12 @@ class Studio(Model):
         dial, guides = Dials(codes), content["guides"]
         subjects = list(map(restyled, content["subjects"], map(by_name, codes)))
         layers = lit(retouched(colour, fields, guides, subjects, dial), guides, subjects, dial)
+        usual = self.style_code(self.styles[0]).expand(len(codes), -1)
+        if not codes.equal(usual):
+            # Every style gives the cheeks the default's lightness. A few pixels tell what that is.
+            few = [each[..., ::4, ::4] for each in (colour, fields, guides)]
+            plain = retouched(few[0], few[1], few[2], content["subjects"], Dials(usual))
+            keep_skin_tone(layers, guides, on_cheeks(plain, few[2]), dial)
         if dial["brush"].any():
             # Dabs of paint will cover skin and hair, but not a hat.
             strokes = content["strokes"] * dial["brush"] * guides[:, [list(GUIDES).index("hat")]]
@@ -253,7 +259,7 @@ class Studio(Model):
         self, content: Content, code: Tensor, size: int, rows: range
     ) -> tuple[Finish, Tensor | None]:
         subject = content["subjects"][0]
-        code = personal(code, subject.seed, torch.from_numpy(subject.palette.clothes))
+        code = personal(code, subject)
         medium = Medium(code, textures_of(size, rows.start, rows.stop, code.device), subject)
         return medium.finish, medium.backdrop()
 

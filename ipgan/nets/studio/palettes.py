@@ -30,13 +30,14 @@ def restyled(subject: Subject, dials: dict[str, float]) -> Subject:
     paper = WHITE * paper_level(palette.skin)
     if manner is Manner.BRUSH_PEN:
         dark = luma(palette.hair) < INKED_HAIR
+        brows, beard = (each * (0.2 if dark else 0.7) for each in (palette.brows, palette.beard))
         hair = 0.02 * WHITE if dark else mix(palette.hair, paper, 0.75)
-        palette = replace(palette, hair=hair, brows=palette.brows * (0.2 if dark else 0.6))
+        palette = replace(palette, hair=hair, brows=brows, beard=beard)
     elif manner in (Manner.PENCIL, Manner.ENGRAVING):
         # Strokes give hair most of its darkness, and they must show on clothes.
         palette = replace(
             palette,
-            hair=mix(palette.hair, paper, 0.33),
+            hair=mix(palette.hair, paper, 0.3 if subject.hair.texture == "straight" else 0.12),
             clothes=mix(palette.clothes, np.maximum(paper, palette.clothes), 0.35),
             lips=mix(palette.lips, palette.skin, 0.3),
         )

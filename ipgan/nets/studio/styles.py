@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from ...vector.canvas import Colour
 from ..base import seeded
+from .subject import Subject
 
 PAINT = ("smooth", "flat", "gloss", "chroma", "wash", "brush", "weight", "detail", "blacks", "mono")
 """The dials that condition the decoder."""
@@ -129,31 +130,36 @@ def with_extras(codes: Tensor, varied: bool = False) -> Tensor:
     return codes
 
 
-def personal(code: Tensor, seed: int, clothes: Tensor) -> Tensor:
-    """`code` [1, D] with the backdrop's colours chosen for one person, clear of their `clothes`."""
+def personal(code: Tensor, subject: Subject) -> Tensor:
+    """`code` [1, D] with the backdrop's colours chosen for one person, who stands out from them."""
     if not code[0, span("varied")]:
         return code
     code, palettes = (
         code.clone(),
         torch.stack([_palette(n) for n in range(len(_PALETTES))]).to(code),
     )
-    clash = (palettes[:, 1] - clothes.to(code)).norm(dim=1)
-    choices = clash.argsort(descending=True)[: 2 * len(_PALETTES) // 3].sort().values
+    ground, accent = code[0, span("ground")], code[0, span("accent")]
+    own = code.new_tensor(np.array([subject.palette.clothes, subject.palette.skin]))
+    clash = torch.cdist(_hue(palettes[:, 1]), _hue(own)).amin(1)
+    choices = palettes[clash.argsort(descending=True)[: 2 * len(_PALETTES) // 3].sort().values]
     # Each style starts from a place of its own, so that one person's pictures differ too.
-    turn = seed + round(255 * float(code[0, span("accent")].sum()))
-    hues = [code[0, span(name)] - code[0, span(name)].mean() for name in ("ground", "accent")]
-    opposed = bool(hues[0] @ hues[1] < 0)
-    for name, step in (("ground", 0), ("accent", opposed * len(choices) // 2)):
-        colour = code[0, span(name)]
-        dark, strong, light = palettes[choices[(turn + step) % len(choices)]]
+    first = second = choices[(subject.seed + round(255 * float(accent.sum()))) % len(choices)]
+    if _hue(ground) @ _hue(accent) < 0:
+        second = palettes[(palettes[:, 1] - first[1]).norm(dim=1).argmax()]
+    for colour, (dark, strong, light) in ((ground, first), (accent, second)):
         if (spread := colour.max() - colour.min()) > _NEUTRAL:
             end = light if colour.mean() > strong.mean() else dark
             share = (colour.mean() - strong.mean()) / (end.mean() - strong.mean())
             new = strong.lerp(end, share.clamp(0, 1) * (spread < _PURE))
             # A sober style stays sober, and a loud one loud.
-            gain = (spread / (new.max() - new.min())).clamp(1 - 0.5 * (1 - colour.max()), 1.8)
-            colour.copy_(torch.lerp(new.mean(), new, gain).clamp(0, 1))
+            gain = float(spread / (new.max() - new.min()))
+            gain = min(max(gain, (1 + float(colour.max())) / 2), 1.6)
+            colour.copy_((new.mean() + gain * _hue(new)).clamp(0, 1))
     return code
+
+
+def _hue(colours: Tensor) -> Tensor:
+    return colours - colours.mean(-1, keepdim=True)
 
 
 def _palette(index: int) -> Tensor:
@@ -179,13 +185,15 @@ def seed_code(named: Tensor, seed: int) -> Tensor:
     patterns = code[varied : varied + len(PATTERNS)].zero_()
     if base[span("fade")] > 0.5:
         choices = ("splash", "splash", "disc", "stripes")
+        if base[span("engrave")]:
+            choices = ("disc", "disc", "rays", "glow")
         code[span("accent")] = light.lerp(strong, 0.25 + 0.6 * depth)
         code[span("paper")] = code[span("ground")] = 1 - age * torch.tensor([0.02, 0.04, 0.1])
     elif base[span("outline")] > 0.5:
         choices = ("rays", "spots", "disc", "rays")
         code[span("ground")], code[span("accent")] = strong, strong.lerp(light, 0.6 + 0.4 * depth)
     else:
-        choices = ("glow", "glow", "glow", "disc")
+        choices = ("glow",) * 4
         code[span("mottle")] = base[span("mottle")]
         code[span("ground")], code[span("accent")] = dark, strong.lerp(light, 0.7 * depth)
     patterns[PATTERNS.index(choices[int(4 * pick)])] = 1

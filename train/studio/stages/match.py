@@ -57,8 +57,7 @@ class MatchStage(Stage):
                 settings = Settings(style=style, backdrop="#ffffff" if clear else "style")
                 picture = painting.picture(portrait, settings, shaping.shape(portrait, settings))
                 pixels = (to_tensor(picture.resize((SIZE, SIZE)))[0] * 127.5 + 128).byte()
-                clothes = torch.from_numpy(subject.palette.clothes)
-                code = personal(model.style_code(style), subject.seed, clothes)[0, : len(DIALS)]
+                code = personal(model.style_code(style), subject)[0, : len(DIALS)]
                 if clear:
                     code[span("ground").start :] = 1
                 made.append((pixels, torch.tensor(medium), code.cpu()))

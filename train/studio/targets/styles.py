@@ -37,7 +37,7 @@ NAMED: dict[str, dict[str, float | str]] = {
         pen="#121014", paper="#f8f2e4", ground="#f8f2e4", accent="#d5492f"),
     "airbrush": dict(
         smooth=1, flat=0.3, gloss=1, chroma=0.62, weight=0.35, detail=0.12,
-        ink=0.7, tint=1, soft=0.35, glow=1,
+        ink=0.7, tint=0.75, soft=0.35, outline=0.1, glow=1,
         pen="#20141c", paper="#ffffff", ground="#2b2a6f", accent="#a7c4f5"),
     "engraving": dict(
         smooth=0.5, gloss=0.8, weight=0.35, detail=0.5, blacks=0.15, mono=1, wash=0.9,

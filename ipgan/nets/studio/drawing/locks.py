@@ -95,7 +95,8 @@ def _brush_pen(locks: _Locks) -> None:
     rank, shine, ink = locks.rank, locks.shine, locks.pen.ink(locks.colour)
     if luma(locks.under.subject.palette.hair) < INKED_HAIR:
         locks.stroke((shine > 0.5) & (rank > 0.55), 0.014, WHITE, trim=1)
-        locks.strands(rank < 0.06 + 0.3 * shine, np.array([-0.008, 0.008]), 0.0036, WHITE, 0.9)
+        if locks.subject.hair.texture != "coily":
+            locks.strands(rank < 0.06 + 0.3 * shine, np.array([-0.008, 0.008]), 0.0036, WHITE, 0.9)
         # Stray strokes break the silhouette.
         strays = locks.curves[rank > 0.8]
         strays = strays[locks.subject.hair.fringe[rank > 0.8] == 0]
@@ -122,6 +123,10 @@ def _engraved(locks: _Locks) -> None:
     """Ribbons of parallel cuts, each cleared of those under it."""
     rank = locks.rank
     lit, dark = locks.shine > 0.5, locks.darkness
+    if locks.subject.hair.texture != "straight":
+        locks.stroke(rank < 0.6, 0.022, 0 * WHITE)
+        locks.stroke(1 - rank < 0.9 - 0.65 * dark + 0.5 * locks.shine, 0.012, WHITE)
+        return
     for layer in np.arange(0, 0.8, 0.1):
         chosen = (rank >= layer) & (rank < layer + 0.1)
         locks.stroke(chosen, 0.056, WHITE)
@@ -148,6 +153,8 @@ def _marker(locks: _Locks) -> None:
 
 def _airbrush(locks: _Locks) -> None:
     """Soft bands of gloss, with a few fine hairs in them."""
+    if locks.subject.hair.texture != "straight":
+        draw_hair(locks.pen, locks.subject, locks.head)
     rank, shine = locks.rank, locks.shine
     for width in (0.07, 0.045, 0.02):
         locks.stroke(rank < 0.16, width, toned(locks.colour, -0.8), 0.12)
@@ -158,6 +165,8 @@ def _airbrush(locks: _Locks) -> None:
 def _paint(locks: _Locks) -> None:
     """Dabs along the locks, dark ones first. They spill over the silhouette."""
     pen, under, count = locks.pen, locks.under, len(locks.curves)
+    if locks.subject.hair.texture != "straight":
+        draw_hair(pen, locks.subject, locks.head)
     roots = under.subject.geometry.locks.mean(1)
     tone = (
         (0.22 - 0.17 * luma(locks.colour)) * locks.rng.normal(size=count) + 0.3 * locks.shine - 0.08

@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.path import Path
 
+from ....vector.canvas import Colour
 from ....vector.curves import Curve, Values, arc, circle, tangents
 from ..analysis.shading import lit_side
 from ..analysis.view import both_sides
-from ..colour import BLACK, LUMA, WHITE
+from ..colour import BLACK, LUMA, WHITE, luma, mix
 from ..styles import Manner
 from ..subject import Subject
 from .brushes import chisels, dab, hatches, scattered
@@ -17,6 +18,7 @@ from .underpainting import Underpainting
 
 _SLANT = np.exp(-0.95j)
 """The way a right hand hatches."""
+_CHEEKS = [50, 280]
 _NOSE_FLANK = (193, 122, 188, 174, 198, 131)
 _ROSE, _COOL = np.array([0.05, -0.028, 0.005]), np.array([-0.04, 0.008, 0.05])
 """Shifts of hue that leave the brightness alone."""
@@ -40,6 +42,10 @@ def draw_shading(pen: Pen, subject: Subject, under: Underpainting, face: Path) -
 def _on(under: Underpainting, guide: str, spacing: float, rng: np.random.Generator) -> Curve:
     points = scattered(under.reach, spacing, rng)
     return points[under.guide(guide, points) > 0.9]
+
+
+def _rosy(under: Underpainting) -> Colour:
+    return under.colour(under.subject.geometry.mesh[_CHEEKS]).max(0) * np.exp(4 * _ROSE)
 
 
 def _paint(
@@ -71,7 +77,8 @@ def _broken(
     rose = 0.2 + 0.3 * rose + 0.5 * under.guide("blush", points)[:, None]
     cool = 0.25 * cool - 2.2 * under.shade(points)[:, None].clip(-0.3, 0.3)
     hues = (rose * _ROSE + cool * _COOL) * (0.3 + 1.4 * pen["chroma"] + 0.8 * pen["tinge"])
-    return colours * np.exp(amount * ((0.03 + 0.015 * pen["tinge"]) * tone * SHADOW_RATES + hues))
+    spread = 0.075 - 0.06 * luma(under.subject.palette.skin) + 0.015 * pen["tinge"]
+    return colours * np.exp(amount * (spread * tone * SHADOW_RATES + hues))
 
 
 def _hatch(
@@ -91,24 +98,41 @@ def _hatch(
 def _marker(
     pen: Pen, subject: Subject, under: Underpainting, face: Path, rng: np.random.Generator
 ) -> None:
-    """See-through passes that darken where they overlap."""
+    """See-through passes that darken where they overlap, and a fine pen's hatching."""
     skin, points = subject.palette.skin, _on(under, "face", 0.05, rng)
     shade, blush = under.shade(points), under.guide("blush", points)
     for chosen, colour, opacity, length, width in (
-        (blush > 0.8, skin * np.exp(4 * _ROSE), 0.22, 0.07, 0.022),
-        (shade > 0.16, toned(skin, -0.34), 0.27, 0.08, 0.018),
+        (blush > 0.8, _rosy(under), 0.22, 0.07, 0.022),
+        (shade > 0.14, toned(skin, -0.3), 0.3, 0.085, 0.017),
+        (shade > 0.33, toned(skin, -0.6), 0.25, 0.06, 0.012),
     ):
         way = under.flow(points[chosen], _SLANT) + 0.25 * _SLANT
         centres, axes = under.placed(points[chosen], way / np.abs(way) * length)
         colours = np.tile(colour, (len(centres), 1))
         pen.canvas.stamp(chisels(), centres, axes, width * pen.scale, colours, opacity, face)
+    edge = subject.geometry.face[::7]
+    inward = 1j * tangents(edge)
+    shaded = (inward.real * lit_side(subject.yaw) > 0.75) & (
+        edge.imag > subject.geometry.mesh[6].imag
+    )
+    centres, ink = (
+        (edge + 0.025 * pen.scale * inward)[shaded],
+        np.tile(pen.ink(skin), (shaded.sum(), 1)),
+    )
+    axes = np.full(len(centres), 0.04 * pen.scale * _SLANT)
+    pen.canvas.stamp(hatches(4, 0.3), centres, axes, 0.026 * pen.scale, ink, 0.75, face)
     # The colour stops short of the line on the lit side.
     loop = subject.geometry.face
     inward = 1j * tangents(loop)
     gap = (
         0.045 * pen.scale * (-lit_side(subject.yaw) * inward.real + 0.3 * inward.imag - 0.5).clip(0)
     )
-    pen.canvas.outline(loop + inward * (0.5 * gap + 0.5 * pen.width), gap, WHITE, 0.7)
+    pen.canvas.outline(
+        loop + inward * (0.5 * gap + 0.5 * pen.width),
+        gap,
+        mix(skin, WHITE, 0.2 + 0.6 * luma(skin)),
+        0.7,
+    )
 
 
 def _flat(pen: Pen, subject: Subject, under: Underpainting, face: Path) -> None:
@@ -116,8 +140,8 @@ def _flat(pen: Pen, subject: Subject, under: Underpainting, face: Path) -> None:
     palette, mesh = subject.palette, subject.geometry.mesh
     if not pen["dots"] and not pen["mono"]:
         oval = circle(0, pen.scale) * (mesh[454] - mesh[234]) / abs(mesh[454] - mesh[234])
-        cheeks = mesh[[[50], [280]]] + 0.075 * oval.real + 0.045j * oval.imag
-        pen.canvas.fill(cheeks, palette.skin * np.exp(4 * _ROSE), 0.5 * pen["chroma"], face)
+        cheeks = mesh[_CHEEKS, None] + 0.075 * oval.real + 0.045j * oval.imag
+        pen.canvas.fill(cheeks, _rosy(under), 0.5 * pen["chroma"], face)
     side = int(lit_side(subject.yaw) < 0)
     flank = arc(mesh[both_sides(_NOSE_FLANK)[side]], 2, 12)
     under_nose = arc(mesh[[98, 97, 2, 326, 327]], 2, 12) + 0.008j * pen.scale
