@@ -140,7 +140,7 @@ def test_cpus_with_and_without_bfloat16_draw_alike(artist, monkeypatch, differen
 
 
 def test_the_painters_bands_leave_no_seam(artist, portrait, monkeypatch):
-    content = {name: tensor.float() for name, tensor in portrait.content.items()}
+    content = {name: portrait.content[name].float() for name in ("sketch", "base", "coloured")}
     with torch.inference_mode():
         banded = artist.model.painter(content, artist.model.style_code("comic"))
         monkeypatch.setattr(painter, "_BAND", 256)
@@ -149,19 +149,30 @@ def test_the_painters_bands_leave_no_seam(artist, portrait, monkeypatch):
 
 
 def test_a_wide_hat_stays_in_the_picture(artist, portrait):
-    matte = portrait.content["matte"].clone()
-    matte[..., 60:80, 8:-8] = 6
-    hatted = replace(portrait, content={**portrait.content, "matte": matte}, memo=Memo())
-    for subject, shows_the_tips in ((portrait, False), (hatted, True)):
-        edges = artist.draw(subject).grid[:, [0, -1]]
-        beside_the_brim = edges[np.abs(edges[..., 1] + 0.45) < 0.05]
-        assert (np.abs(beside_the_brim[:, 0]).min() > 0.93) == shows_the_tips
+    (subject,) = portrait.content["subjects"]
+    head = subject.geometry.head
+    brim = np.exp(-(((head.imag + 0.4) / 0.12) ** 2))
+    head = head + brim * (1.15 * np.sign(head.real) - head.real)
+    wide = replace(subject, geometry=replace(subject.geometry, head=head))
+    hatted = replace(portrait, content={**portrait.content, "subjects": [wide]}, memo=Memo())
+    widths = []
+    for each in (portrait, hatted):
+        result = artist.draw(each, backdrop="transparent")
+        columns = np.flatnonzero(np.asarray(result.image)[:300, :, 3].any(0))
+        assert 0 < columns[0] < columns[-1] < 511
+        widths.append(np.ptp(columns) / result.zoom)
+    assert widths[1] > 1.5 * widths[0]
 
 
-def test_a_black_and_white_photo_is_painted_without_a_tint(artist):
-    result = artist.draw(Image.open(bundled.EXAMPLES[0]).convert("L"), style="airbrush")
-    cheek = pixel(result, result.handles[[EYES[0], MOUTH_CORNERS[0]]].mean(0))
-    assert np.ptp(cheek, axis=2).max() <= 2
+@pytest.mark.parametrize("style", ["airbrush", "watercolor"])
+def test_a_black_and_white_photo_is_painted_in_one_hue(artist, style):
+    def hues(photo):
+        pixels = torch.tensor(np.asarray(artist.draw(photo, style=style, size=128).image)) / 255
+        _, a, b = to_lab(pixels.permute(2, 0, 1)[None])[0].flatten(1)
+        return np.ptp(np.percentile(torch.atan2(b, a)[torch.hypot(a, b) > 8].rad2deg(), [1, 99]))
+
+    photo = Image.open(bundled.EXAMPLES[0])
+    assert hues(photo.convert("L")) < 30 < hues(photo)
 
 
 def test_strength_blends_down_to_the_photo(artist, portrait):

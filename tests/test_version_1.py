@@ -15,8 +15,11 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from ipgan import Caricaturist, Settings, bundled, export
-from ipgan.images import load_image
+from ipgan.geometry.alignment import Alignment
+from ipgan.images import load_image, open_photo
 from ipgan.nets.checkpoints import load_model
+from ipgan.nets.studio.controller import outline
+from ipgan.portrait import cut
 from train.cli import main
 from train.data.dataset import Dataset
 from train.studio.store import Store
@@ -91,18 +94,41 @@ def test_prepared_data_opens(released):
 @pytest.mark.parametrize(
     ("preset", "weights", "style"),
     [
-        ("studio", "studio.safetensors", "comic"),
         ("ipgan", "expected/ipgan.safetensors", 3),
         ("warpgan", "expected/warpgan.safetensors", 3),
     ],
 )
-def test_weights_draw_as_they_did(released, monkeypatch, difference, preset, weights, style):
+def test_a_papers_weights_draw_as_they_did(
+    released, monkeypatch, difference, preset, weights, style
+):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # In 32 bits, on any CPU.
     artist = Caricaturist.load(released / weights, "cpu")
     result = artist.draw(bundled.EXAMPLES[0], size=64, style=style)
     for name, expected in np.load(released / f"expected/{preset}.npz").items():
         np.testing.assert_allclose(getattr(result, name), expected, atol=2e-3)
     assert difference(result.image, Image.open(released / f"expected/{preset}.png")) < 1
+
+
+def test_studio_weights_load_whole_answer_as_they_did_and_draw(released, monkeypatch, difference):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    artist = Caricaturist.load(released / "studio.safetensors", "cpu")
+    model, stored = artist.model, load_file(released / "studio.safetensors")
+    assert model.state_dict().keys() == stored.keys()
+    assert all(tensor.equal(stored[name].to(tensor)) for name, tensor in model.state_dict().items())
+
+    # Given the crop that they were given then, its networks place the same points.
+    photo = open_photo(bundled.EXAMPLES[0])
+    crop = cut(photo, Alignment.fit(artist.finder.largest(photo)[0].five, model.frame), 512)
+    with torch.no_grad():
+        found = model.read(crop)
+        reach = outline(found["landmarks"], found["maps"][:, :1].mul(2).sigmoid(), model.view)
+        warp = model.control({**found, "reach": reach, "child": torch.zeros(1, 1)})
+    expected = np.load(released / "expected/studio.npz")
+    for (values,), name in zip(warp, ("points", "displacements"), strict=True):
+        np.testing.assert_allclose(values, expected[name], atol=2e-3)
+
+    pictures = [artist.draw(photo, size=64, style=style).image for style in ("comic", "pencil")]
+    assert difference(*pictures) > 6
 
 
 @pytest.mark.parametrize("preset", ["ipgan", "warpgan"])

@@ -12,13 +12,17 @@ from scipy.spatial import KDTree
 from torch import Tensor
 
 from .. import bundled
-from ..geometry.alignment import Alignment
+from ..geometry.alignment import Alignment, Frame
 from ..geometry.rigid import rigid_fit
+from ..images import Photo
+from .face import Face
 from .mesh_net import SIZE, MeshNet
 from .topology import LANDMARKS
 
 _MARGIN = 1.5
 """The network is shown this much more than the face's own square."""
+_FIRST_CENTRE, _FIRST_SIZE = 0.178j, 0.914
+"""Where that square usually is in the papers' crop."""
 _USUAL_LOG_LEVEL = -0.75
 _HEAD_CENTRE = (0.0, 0.0, 0.2)
 """On the average mesh: a little under the eyes, and halfway back to the ears."""
@@ -60,6 +64,16 @@ def find_mesh(image: Image.Image, where: Alignment, refine: bool = True) -> tupl
     (mesh,), presence = mesh_net()(_well_lit(where.cut(image, SIZE)), refine)
     flat = torch.from_numpy(where.to_photo(mesh[:, :2])).float()
     return torch.cat([flat, mesh[:, 2:] * abs(where.axis)], 1), float(presence)
+
+
+def rough_landmarks(photo: Photo, face: Face) -> Tensor | None:
+    """A quick look at the 68 landmarks [68, 3] of `face`, unless the network sees no face."""
+    crop = Alignment.fit(face.five, Frame.of_papers())
+    where = Alignment(crop.centre + _FIRST_CENTRE * crop.axis, _FIRST_SIZE * crop.axis)
+    image = photo.scaled(SIZE / where.span)
+    scale = image.width / photo.size[0]
+    mesh, presence = find_mesh(image, where.scaled(scale), refine=False)
+    return mesh[LANDMARKS] / scale if presence > 0 else None
 
 
 def _well_lit(crop: Tensor) -> Tensor:

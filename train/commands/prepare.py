@@ -21,7 +21,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--preset", choices=PRESETS, default="ipgan", help="ipgan and warpgan share their data")
     add("--photos", type=Path, metavar="DIR", help="loose files, or a subfolder for each person")
     add("--caricatures", type=Path, metavar="DIR", help="drawings, laid out in the same way")
-    add("--finder", choices=("mtcnn", "fan"), default="mtcnn", help="gives the five points")
+    add("--finder", choices=("mtcnn", "fan"), default="mtcnn", help="finds and labels the faces")
     add("--device", default="cpu", help="for face-alignment")
     add = parser.add_argument_group("ipgan and warpgan").add_argument
     add("--webcaricature", type=Path, metavar="DIR", help="holds OriginalImages and FacialPoints")
@@ -89,7 +89,7 @@ def _studio(args: argparse.Namespace, left_out: LeftOut) -> str:
 
     from ipgan.faces import FanFinder, make_finder
 
-    from ..data.labels import in_depth, label
+    from ..data.labels import by_mesh, in_depth, label
     from ..data.located import by_finder
     from ..data.prepare import staged
     from ..studio import sources
@@ -103,7 +103,11 @@ def _studio(args: argparse.Namespace, left_out: LeftOut) -> str:
         if args.labelled:
             photos, warps = list(sources.photos(args.labelled)), sources.artist_warps(args.labelled)
         if args.photos:
-            photos += label(args.photos, in_depth(FanFinder(args.device, depth=True)), left_out)
+            fan = args.finder == "fan"
+            locator = (
+                in_depth(FanFinder(args.device, depth=True)) if fan else by_mesh(make_finder())
+            )
+            photos += label(args.photos, locator, left_out)
         if args.caricatures:
             finder = make_finder(args.finder, args.device)
             drawings = label(args.caricatures, by_finder(finder), left_out)

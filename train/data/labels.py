@@ -8,7 +8,9 @@ import numpy as np
 import torch
 
 from ipgan.errors import IpganError
-from ipgan.faces import FanFinder
+from ipgan.faces import FanFinder, Finder
+from ipgan.faces.mesh import find_mesh, rough_landmarks, window
+from ipgan.faces.topology import LANDMARKS
 from ipgan.geometry.alignment import Points
 from ipgan.images import Photo
 
@@ -17,6 +19,22 @@ from .folders import LeftOut, Source, scan
 from .located import Locator, largest_face, locate_all
 
 _NOSE_TIP, _EARS = 30, [0, 16]
+
+
+def by_mesh(finder: Finder) -> Locator:
+    """The 68 points [68, 3] of the shipped face mesh, which needs no download."""
+
+    def locate(_source: Source, photo: Photo) -> Points:
+        landmarks = rough_landmarks(photo, largest_face(finder, photo))
+        if landmarks is not None:
+            image = photo.scaled(1)
+            scale = image.width / photo.size[0]
+            mesh, presence = find_mesh(image, window(landmarks.numpy() * scale))
+            if presence > 0:
+                return mesh[LANDMARKS].double().numpy() / scale
+        raise IpganError("The face mesh found no usable landmarks in it.")
+
+    return locate
 
 
 def in_depth(finder: FanFinder) -> Locator:

@@ -23,6 +23,7 @@ class Store:
         manifest = json.loads((folder / "studio.json").read_text(encoding="utf-8"))
         if manifest["format_version"] > FORMAT_VERSION:
             raise IpganError(f"{folder} was prepared by a newer version of IPGAN; upgrade it.")
+        self._folder = folder
         self.names: list[str] = manifest["names"]
         self.spans = torch.tensor(manifest["spans"])
         held_out = torch.tensor(manifest["validation"])
@@ -34,6 +35,10 @@ class Store:
         self.points, self.average, self.warps = (
             torch.from_numpy(shapes[name]) for name in ("points", "average", "warps")
         )
+
+    def __reduce__(self) -> tuple[type[Store], tuple[Path]]:
+        """A worker process opens the folder again, and is not sent the arrays."""
+        return Store, (self._folder,)
 
     def read(self, name: str, rows: Tensor) -> Tensor:
         """Rows of an array as floats [B, C, H, W]; 8-bit arrays come in [0, 1]."""

@@ -31,8 +31,8 @@ _FLAT_EDGE = 0.27
 """The value of the shade field at which a flat shadow begins."""
 _HALF_TONE, _HIGHLIGHT = 0.17, 0.47
 """How far below the edge of a flat shadow, in the shade field, the lighter tones begin."""
-_SEPIA = (1.17, 1.02, 0.89)
-"""The tint of a figure from a black-and-white photo."""
+_SEPIA = (0.66, 0.86, 1.16)
+"""The power of its grey that each primary is, in a picture from a black-and-white photo."""
 _SKIN_DOTS = 0.3
 """The share of the skin that a printer's dots cover."""
 _DOT_INK = torch.tensor([-0.06, -0.3, -0.28]).view(3, 1, 1)
@@ -108,7 +108,7 @@ class Medium:
         """The whole figure, from 0 to 1, as the medium puts it on paper."""
         uses = self.uses
         if self.subject.monochrome:
-            colour = grey(colour)[:, None] * colour.new_tensor(_SEPIA).view(3, 1, 1)
+            colour = _in_sepia(colour)
         if uses & {"bloom", "felt"}:
             colour = self._deepened(
                 colour, self.pigment * colour.amin(1, True).neg_().add_(1.02).mul_(4).clamp_(0, 1)
@@ -156,4 +156,12 @@ class Medium:
         dial = self.dial
         cover = Backdrop(dial, self.textures, self.subject.seed).cover()
         colour = cover.mul(2 * (dial["accent"] - dial["ground"])).add_(2 * dial["ground"])
+        if self.subject.monochrome and "varied" in self.uses:
+            colour = 2 * _in_sepia(colour / 2)
         return colour.mul_(self.texture).sub_(1)
+
+
+def _in_sepia(colour: Tensor) -> Tensor:
+    return (
+        grey(colour)[:, None].clamp_min(1e-3).log() * colour.new_tensor(_SEPIA).view(3, 1, 1)
+    ).exp_()

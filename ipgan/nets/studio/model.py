@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...faces.mesh import find_mesh, head_alignment, window
-from ...faces.topology import LANDMARKS
+from ...faces.mesh import find_mesh, head_alignment, rough_landmarks, window
 from ...geometry.alignment import Alignment
 from ...images import to_image
 from ...settings import FEATURES
@@ -50,8 +49,6 @@ _BRIGHTEST_ONE_IN = 200
 """A crop's white is the level that one pixel in this many reaches."""
 _MOST_TILT = 0.22
 """A head keeps its tilt, up to about this many radians."""
-_FIRST_WINDOW = (0.08j, 0.72)
-"""The centre and the half side of the face, in the crop that its five points give."""
 _EAR_GROWTH, _EAR_MOVE = 0.4, 0.02
 """At `ears` = 1: the log of the factor on their size, and the move of the outline beside them."""
 _RIM_LOWEST_Y = 0.3
@@ -101,12 +98,8 @@ class Studio(Model):
 
     def align(self, photo: Photo, face: Face) -> Alignment:
         """Centred on the skull, so that the back of a turned head is in it."""
-        rough, (centre, half) = super().align(photo, face), _FIRST_WINDOW
-        where = Alignment(rough.centre + centre * rough.axis, half * rough.axis)
-        image = photo.scaled(CELLS / where.span)
-        scale = image.width / photo.size[0]
-        mesh, presence = find_mesh(image, where.scaled(scale), refine=False)
-        crop = head_alignment(mesh[LANDMARKS] / scale) if presence > 0 else rough
+        landmarks = rough_landmarks(photo, face)
+        crop = super().align(photo, face) if landmarks is None else head_alignment(landmarks)
         # The tilt is counted from the nearest edge of the photo, which may lie on its side.
         tilt = np.angle(crop.axis**4) / 4
         return Alignment(

@@ -105,6 +105,8 @@ class Subject:
     """The chance of each of `parts.ATTRIBUTES`."""
     yaw: float
     """In radians, positive when the face points to the picture's right."""
+    profile: bool
+    """Whether the far side of the face is hidden."""
     ears_seen: tuple[bool, bool]
     brows_seen: Values
     brow_width: float
@@ -115,6 +117,10 @@ class Subject:
     monochrome: bool
     seed: int
     """The same for the same face, so that what is left to chance is repeatable."""
+
+    def shows(self, side: int) -> bool:
+        """Whether the eye on the picture's left (-1) or right (1) can be seen."""
+        return not (self.profile and side * self.yaw > 0)
 
     def has(self, attribute: str) -> bool:
         return self.attributes[attribute] > 0.5

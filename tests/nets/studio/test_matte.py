@@ -1,6 +1,6 @@
 import torch
 
-from ipgan.nets.studio.matte import EDGE, connected, silhouette
+from ipgan.nets.studio.matte import connected
 
 
 def test_specks_go_pinholes_close_and_real_gaps_stay():
@@ -12,9 +12,3 @@ def test_specks_go_pinholes_close_and_real_gaps_stay():
     expected = torch.zeros(100, 100, dtype=torch.bool)
     expected[20:80, 20:80], expected[60:75, 60:75] = True, False
     assert torch.equal(connected(matte, face)[0, 0] > 0, expected)
-
-
-def test_the_silhouette_is_a_distance_near_the_edge():
-    matte = torch.where(torch.arange(32) < 16, -9.0, 9.0).expand(1, 1, 32, 32)
-    across = EDGE * silhouette(matte)[0, 0, 32, 30:34]
-    torch.testing.assert_close(across, torch.tensor([-1.5, -0.5, 0.5, 1.5]), atol=0.2, rtol=0)

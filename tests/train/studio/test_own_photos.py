@@ -1,6 +1,7 @@
 """Retraining `studio` from a user's own photos.
 
-face-alignment's real loader reads stand-in weights, and hooks give its networks dlib's answers.
+By default they are labelled offline. With `--finder fan`, face-alignment's real loader reads
+stand-in weights, and hooks give its networks dlib's answers.
 """
 
 import json
@@ -15,11 +16,12 @@ from PIL import Image
 
 from ipgan import bundled
 from ipgan.faces import make_finder
-from ipgan.geometry.alignment import Alignment, five_of
+from ipgan.faces.mesh import head_alignment
 from ipgan.images import open_photo, to_image
+from ipgan.nets.studio.parts import VIEW
 from ipgan.nets.studio.reader import FRAME
 from train.metrics.judge import DlibFace
-from train.studio.prepare import LARGE, MARGIN
+from train.studio.prepare import LARGE
 
 
 def heatmaps(_network, crops):
@@ -48,13 +50,16 @@ def stand_in(tmp_path, monkeypatch):
     shutil.rmtree(folder)
 
 
-def test_own_photos_are_labelled_and_trained_on(train_command, stand_in, tmp_path):
+@pytest.mark.parametrize("finder", ["mtcnn", "fan"])
+def test_own_photos_are_labelled_and_trained_on(train_command, request, tmp_path, finder):
+    if finder == "fan":
+        request.getfixturevalue("stand_in")
     photos, data = tmp_path / "photos", tmp_path / "data"
     photos.mkdir()
     for path in bundled.EXAMPLES[:2]:
         shutil.copy(path, photos)
     Image.new("RGB", (64, 64)).save(photos / "blank.png")
-    folders = "--photos", photos, "--caricatures", photos, "--out", data
+    folders = "--photos", photos, "--caricatures", photos, "--out", data, "--finder", finder
     printed = train_command("prepare", "--preset", "studio", *folders)
     assert "2 photos and 2 drawings" in printed and "blank.png: No face" in printed
     assert json.loads((data / "studio.json").read_text())["names"] == [
@@ -63,12 +68,12 @@ def test_own_photos_are_labelled_and_trained_on(train_command, stand_in, tmp_pat
     ]
     points = torch.from_numpy(np.load(data / "shapes.npz")["points"])
     # dlib, given only the stored crop, finds its points where the stored ones lie.
-    expected_five = (np.array(FRAME.five) / MARGIN + 1) * LARGE / 2
+    expected_five = (np.array(FRAME.five) / VIEW + 1) * LARGE / 2
     for face, pixels in zip(points.numpy(), np.load(data / "large.npy"), strict=True):
         seen = DlibFace(Image.fromarray(pixels), expected_five)
-        errors = np.linalg.norm((2 * seen.points / LARGE - 1) * MARGIN - face[:, :2], axis=1)
-        assert seen.detected and errors.mean() < 0.025
-        aligned = Alignment.fit(five_of(face), FRAME)
+        errors = np.linalg.norm((2 * seen.points / LARGE - 1) * VIEW - face[:, :2], axis=1)
+        assert seen.detected and errors.mean() < {"mtcnn": 0.04, "fan": 0.025}[finder]
+        aligned = head_alignment(torch.from_numpy(face))
         assert (aligned.centre, aligned.axis) == pytest.approx((0, 1), abs=1e-4)
     assert (points[..., 2].argmin(1) == 30).all()
 

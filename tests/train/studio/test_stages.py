@@ -1,6 +1,7 @@
 """Each stage, run through the commands on a tiny labelled folder that the shipped reader labels."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +13,19 @@ from ipgan.geometry.alignment import five_of
 from ipgan.images import to_image, to_tensor
 from ipgan.nets.checkpoints import load_model, save_model
 from train.cli import main
+from train.studio import labelling
 from train.studio.objective import STAGES
+
+
+@torch.no_grad()
+def read_labels(model, view, _face, _known):
+    """The shipped reader stands in for the two large models that label the real data."""
+    found = model.read(view * 2 - 1)
+    return labelling.Labels(
+        found["maps"][0, 0].sigmoid(),
+        found["parts"][0].softmax(0),
+        found["attributes"][0].sigmoid(),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +36,13 @@ def data(artist, tmp_path_factory):
     rng, names, meshes, fives = np.random.default_rng(0), [], [], []
     for index in range(12):
         portrait = artist.prepare(bundled.EXAMPLES[index % 2])
-        photo, name = portrait.thumbnail(512), f"set/{index}"
+        view = portrait.alignment.widened(artist.model.view)
+        photo, name = view.crop(portrait.photo.scaled(1), 512), f"set/{index}"
         with torch.no_grad():
             found = artist.model.read(to_tensor(photo))
-        flat = (found["landmarks"][0].numpy() + 1) * 256 + rng.normal(0, 1, (68, 2))
+        flat = (found["landmarks"][0].numpy() / artist.model.view + 1) * 256 + rng.normal(
+            0, 1, (68, 2)
+        )
         mesh = np.zeros((468, 3))
         mesh[LANDMARKS] = np.column_stack([flat, (flat[:, 0] - 256) ** 2 / 100])
         matte = found["maps"][0, :1].tanh().expand(3, -1, -1).clone()
@@ -45,7 +61,10 @@ def data(artist, tmp_path_factory):
     after = before + rng.normal(0, 2, before.shape)
     np.savez(root / "labels" / "artist-warps.npz", mesh=before, warped_mesh=after)
     out = str(root / "data")
-    assert main(["prepare", "--preset", "studio", "--labelled", str(root), "--out", out]) == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(labelling, "Labeller", lambda: partial(read_labels, artist.model))
+        words = "--labelled", str(root), "--trace", "--out", out
+        assert main(["prepare", "--preset", "studio", *words]) == 0
     assert main(["targets", out, "--count", "2"]) == 0
     return out
 

@@ -29,12 +29,19 @@ def exaggerate(average):
     rng = Sampler(torch.Generator().manual_seed(0))
     turns = torch.tensor(Rotation.from_rotvec(0.2 * rng.normal(300, 3)).as_matrix()).float()
     faces = (average + 0.006 * rng.normal(300, 68, 3)) @ turns
-    return Exaggerator(faces, average, average + 0.003 * rng.normal(40, 2, 68, 3))
+    return Exaggerator(
+        faces, rng.chance(0.1, 300, 1), average, average + 0.003 * rng.normal(40, 2, 68, 3)
+    )
 
 
-def landed(exaggerate, face):
+def landed(exaggerate, face, child=0.0, nose=0.0):
+    features = torch.tensor([[0, nose, 0, 0, 0, 0.0]])
     points, moves = exaggerate(
-        face[None], torch.full((1, 9), 0.55), torch.zeros(1, NOISE), torch.zeros(1, 5)
+        face[None],
+        torch.full((1, 9), 0.55),
+        torch.tensor([[child]]),
+        torch.zeros(1, NOISE),
+        features,
     )
     return points[0], (points + moves)[0]
 
@@ -83,6 +90,22 @@ def test_a_wide_mouth_gets_wider_still(exaggerate, average):
     assert (wider[29] - wider[27]).norm() / (usual[29] - usual[27]).norm() > 1.15
 
 
+def test_a_child_is_exaggerated_less_than_an_adult(exaggerate, average):
+    long = average.clone()
+    long[5:12, 1] += 0.03
+
+    def added(child):
+        usual, longer = (landed(exaggerate, face, child)[1] for face in (average, long))
+        return (longer[4] - longer[30]).norm() - (usual[4] - usual[30]).norm()
+
+    assert 0 < added(1.0) < 0.75 * added(0.0)
+
+
+def test_the_nose_slider_widens_the_nose_as_well(exaggerate, average):
+    usual, bigger = (landed(exaggerate, average, nose=nose)[1] for nose in (0.0, 1.0))
+    assert (bigger[25] - bigger[23]).norm() > 1.15 * (usual[25] - usual[23]).norm()
+
+
 def test_lips_and_nostrils_only_grow_with_the_head_and_eyes_never_narrow(exaggerate, average):
     face = average.clone()
     face[31:36, 0] *= 1.3
@@ -98,7 +121,8 @@ def test_lips_and_nostrils_only_grow_with_the_head_and_eyes_never_narrow(exagger
 
 
 def test_the_reader_ignores_a_neighbour_that_does_not_touch(artist):
-    crop = artist.prepare(bundled.EXAMPLES[0]).thumbnail(512)
+    portrait = artist.prepare(bundled.EXAMPLES[0])
+    crop = portrait.alignment.widened(artist.model.view).crop(portrait.photo.scaled(1), 512)
     crop.paste(artist.prepare(bundled.EXAMPLES[1]).thumbnail(96), (0, 0))
     with torch.no_grad():
         matte = artist.model.read(to_tensor(crop))["maps"][0, 0]

@@ -36,14 +36,14 @@ TRAITS = {
     "cheeks": Trait(2.2, -0.15, 0.12),
     "jaw": Trait(3.2, -0.22, 0.2),
     "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
-    "chin": Trait(3.0, -0.45, 0.5),
+    "chin": Trait(3.0, -0.42, 0.42),
     "nose": Trait(2.7, -0.26, 0.3, 0.01),
     "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
     "mouth": Trait(1.5, -0.03, 0.26, 0.11),
     "length": Trait(1.3, -0.08, 0.13),
     "eyes": Trait(1.3, 0.04, 0.32, 0.13),
     "brows": Trait(1.2, -0.12, 0.28, 0.04),
-    "brow_tilt": Trait(0.8, -0.04, 0.025),
+    "brow_tilt": Trait(-0.3, -0.04, 0.02, -0.008),
 }
 HEAD_SCALE, BODY_SCALE = 1.2, 0.58
 _DISTINCTIVE = 0.55
@@ -142,7 +142,7 @@ class Exaggerator:
         amounts["eyes"] = amounts["eyes"].relu() + 0.16 * eyes
         amounts["nose"] = amounts["nose"] + 0.2 * nose
         amounts["nostrils"] = 0.24 * nose
-        amounts["profile"] = 0.05 * (1 - child) + 0.16 * amounts["nose"].relu()
+        amounts["profile"] = 0.02 * (1 - child) + 0.12 * amounts["nose"].relu()
         amounts["mouth"] = amounts["mouth"] + 0.18 * mouth
         amounts["chin"] = amounts["chin"] + 0.28 * jaw
         amounts["jaw"] = amounts["jaw"] + 0.12 * jaw
@@ -220,7 +220,7 @@ def _reshaped(faces: Tensor, amounts: dict[str, Tensor]) -> Tensor:
     dy[:, 30:36] = grow["nose"] * (nose - eyes) * torch.tensor([1.1, 0.9, 1, 1.05, 1, 0.9])
     dy[:, :17] = (dy[:, :17] + dy[:, 8:9] * (within(eyes, chin) / (chin - eyes))[:, :17]) / 2
     dx, dz = torch.zeros_like(x), torch.zeros_like(z)
-    dz[:, 29:31] = -0.55 * amounts["profile"]
+    dz[:, 29:36] = -amounts["profile"] * torch.tensor([0.55, 0.55, 0.1, 0.2, 0.25, 0.2, 0.1])
     dx[:, 31:36] = (x[:, 31:36] - x[:, 33:34]) * grow["nostrils"]
 
     # A wide mouth pushes the jaw out before it can run into it.

@@ -88,6 +88,7 @@ def analyse(
         expression=marks.find_expression(view, skin_level),
         attributes=attributes,
         yaw=view.yaw,
+        profile=view.profile,
         ears_seen=regions.ears_seen,
         brows_seen=brows_seen,
         brow_width=brow_width,
@@ -127,9 +128,9 @@ def _back_hair(view: View, regions: Regions) -> Curve:
     hanging = (
         (regions.seen["hair"] + regions.seen["hat"] > 0.6) & (regions.head > 0.6) & (view.y > 0.1)
     )
-    points = (view.x[hanging] + 1j * view.y[hanging]).numpy()[::7]
+    points = view.places(hanging & (view.y > -0.1))[::7]
     low = points[points.imag > view.points[152].imag - 0.08]
-    if len(low) < 12:
+    if len(low) < 40:
         return np.zeros(0, complex)
     points = np.append(
         points, [0.2j, 0.2j + view.posed((0, 0, 0.4)).real + 1j * (low.imag.mean() - 0.2)]

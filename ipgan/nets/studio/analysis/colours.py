@@ -14,9 +14,10 @@ from ..subject import Palette
 from .clothes import find_clothes
 from .light import Light, typical
 from .regions import Regions
-from .view import View, grey
+from .view import CELLS, View, grey
 
 LOWER_LIP = (91, 181, 84, 17, 314, 405, 321), (88, 178, 87, 14, 317, 402, 318)
+_UPPER_LIP = (57, 216, 203, 2, 423, 436, 287, 270, 0, 40)
 _LEAST_HAIR = 0.006
 """An area, in square crop units. With less, a person is bald."""
 _NATURAL_HAIR_HUE = np.radians(62)
@@ -48,12 +49,14 @@ def find_palette(
     hair = _natural(0.4 * skin)
     if view.area(regions.seen["hair"]) > _LEAST_HAIR:
         within = view.blur(regions.seen["hair"], 0.02) ** 6 + 1e-9
-        body, lit = (
-            to_lab(typical(photo, within, *ranks)) for ranks in ((0.3, 0.75), (0.45, 0.88))
-        )
+        # Hair that is not grey is the colour of its depths, under any haze or shine.
+        old = float(np.interp(attributes["elder"], (0.2, 0.6), (0, 1)))
+        depths = 0.12 + 0.2 * old, 0.52 + 0.25 * old
+        body, lit = (to_lab(typical(photo, within, *ranks)) for ranks in (depths, (0.4, 0.85)))
+        body[0] -= _haze(view, light) * (1 - body[0] / 100)
         # Fair hair that looks grey on someone young is blond in a cool light.
         young = np.interp(attributes["elder"], (0.15, 0.4), (1, 0)) * (not light.monochrome)
-        blond = young * np.interp(body[0], (32, 48), (0, 1)) * (np.hypot(*lit[1:]) < _BLOND[1])
+        blond = young * np.interp(body[0], (38, 50), (0, 1)) * (np.hypot(*lit[1:]) < _BLOND[1])
         hair = _natural(to_rgb((body[0], *mix(lit[1:], _BLOND, 0.85 * blond))))
     brows = mix(_natural(skin * np.exp(-0.42 - 1.5 * brow_depth)), hair, 0.3)
     lips = typical(photo, view.mask(between(*view.points[np.array(LOWER_LIP)])) + 1e-9, 0.3, 0.8)
@@ -76,12 +79,34 @@ def find_palette(
     )
 
 
+def _haze(view: View, light: Light) -> float:
+    """How much lighter than usual, in L*, the darkest things around the head are."""
+    middle = light.corrected(view.small)[
+        :, CELLS // 5 : -CELLS // 5 : 2, CELLS // 4 : -CELLS // 4 : 2
+    ]
+    darkest = float(grey(middle).flatten().topk(20, largest=False).values[-1])
+    return float(np.clip(to_lab([darkest] * 3)[0] - 7, 0, 20))
+
+
+def _moustache(view: View) -> Tensor:
+    """The upper lip, if it is far darker than the cheeks out to both its ends."""
+    ends, cheeks = (
+        view.at(view.logs, view.both(at)).mean(1) for at in ((92, 165, 186), (50, 101, 205))
+    )
+    darkness = np.average(cheeks - ends, 0, view.facing + 1e-3)
+    lip = view.blur(view.mask(view.points[list(_UPPER_LIP)]), 0.012)
+    return lip * float(np.interp(darkness, (0.42, 0.6), (0, 1)))
+
+
 def find_beard(
     view: View, regions: Regions, light: Light, attributes: dict[str, float]
 ) -> tuple[Tensor, Colour]:
     """How densely whiskers cover each place, from 0 to 1, and their colour."""
-    photo, zone = light.corrected(view.small), regions.seen["beard"]
-    if view.area(zone > 0.5) < _LEAST_HAIR or max(attributes["child"], attributes["lashes"]) > 0.6:
+    photo, zone = light.corrected(view.small), regions.seen["beard"].maximum(_moustache(view))
+    if (
+        view.area(zone > 0.65) < 2 * _LEAST_HAIR
+        or max(attributes["child"], attributes["lashes"]) > 0.45
+    ):
         return 0 * zone, light.skin
     skin = typical(photo, regions.seen["face"] ** 2 + 1e-6) + 0.01
     middle, dark = (typical(photo, zone**4 + 1e-9, *ranks) for ranks in ((0.3, 0.8), (0.05, 0.4)))
@@ -90,12 +115,14 @@ def find_beard(
     if attributes["elder"] > 0.4 and pale > 0.68 and (chroma < 0.62 or pale > 1.1):
         # A grey beard differs from the skin in colour more than in brightness.
         lightness = np.clip(to_lab(middle)[0] * 1.25, 55, 90)
-        return ramp(view.blur(regions.beard, 0.01), 0.25, 0.75), to_rgb((lightness, 1, 4))
+        return ramp(view.blur(zone.maximum(regions.beard), 0.01), 0.25, 0.75), to_rgb(
+            (lightness, 1, 4)
+        )
     logs = (grey(photo) + BLACK).log()
     level = view.mean(logs, regions.seen["face"] ** 4, 0.14)
     darkness = ramp(view.blur(level - logs, 0.008), 0.02, 0.62)
     lightness, a, b = to_lab(dark * min(luma(light.skin) / luma(skin), 1.2))
-    within = ramp(view.blur(regions.beard, 0.018), 0.2, 0.6)
+    within = ramp(view.blur(zone.maximum(regions.beard), 0.018), 0.2, 0.6)
     return within * (0.2 + 0.8 * darkness), _natural(to_rgb((0.8 * lightness, 0.45 * a, 0.6 * b)))
 
 

@@ -56,7 +56,7 @@ def find_guides(
         "form": shading.form(view, regions),
         "blush": shading.blush(view),
         **_skin(view, regions, logs, hidden, subject.attributes["child"]),
-        **_hair(view, regions, photo, logs, sheen),
+        **_hair(view, regions, photo, logs, sheen, subject.attributes["elder"]),
     }
     maps["relief"] *= 1 - 0.75 * ramp(beard, 0.0, 0.3)
     return torch.stack([maps[name] for name in GUIDES])
@@ -88,6 +88,7 @@ def _skin(
     gain = float(np.clip(_USUAL_RELIEF / (spread + 1e-3), 0.5, 1.9)) * (1 - 0.35 * child)
     # Likeness lies around the features. On a cheek or a forehead, relief is mostly blotches.
     central = ramp(view.blur(view.mask(view.points[list(_CENTRAL)]), 0.045), 0.1, 0.7)
+    gain *= float(np.interp(abs(view.yaw), (0.5, 0.9), (1, 0.55)))
     return {"level": level, "relief": gain * skin * (0.45 + 0.65 * central)}
 
 
@@ -105,13 +106,17 @@ def _lopsided(view: View, relief: Tensor, skin: Tensor) -> Tensor:
 
 
 def _hair(
-    view: View, regions: Regions, photo: Tensor, logs: Tensor, sheen: Tensor
+    view: View, regions: Regions, photo: Tensor, logs: Tensor, sheen: Tensor, elder: float
 ) -> dict[str, Tensor]:
     hair = ramp(regions.seen["hair"], 0.5, 0.95)
     level = view.mean(logs, hair + ramp(regions.seen["hat"], 0.5, 0.95), 0.06)
     usual = float(np.log(luma(typical(photo, hair + 1e-9)) + BLACK))
     # Grey temples and dark roots are the person's own.
-    own = 0.4 * (level - usual).clamp(-0.4, 0.9) * ramp(view.blur(hair, 0.06), 0.02, 0.3)
+    own = (
+        0.4
+        * (level - usual).clamp(-0.4, 0.15 + 0.75 * elder)
+        * ramp(view.blur(hair, 0.06), 0.02, 0.3)
+    )
     beside_face = view.blur(regions.face * regions.head, 0.06)
     behind_neck = ramp(view.y, 0.1, 0.8) * ramp(view.x.abs(), 0.5, 0.2)
     form = own + 0.4 * sheen - 0.25 * beside_face - 0.3 * behind_neck

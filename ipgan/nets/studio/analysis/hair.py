@@ -29,10 +29,11 @@ class Strands:
         self._flow = Flow(view, regions.seen["hair"], regions.head)
         self._length = float(np.interp(attributes["cropped"], (0.25, 0.7), (1, 0)))
         curly, coily = attributes["curly"], attributes["coily"]
-        self._texture = "curly" if curly > 0.5 else "straight"
-        if coily > max(0.4, curly - 0.1) or self._length < 0.25:
+        self._texture = "curly" if curly > 0.6 else "straight"
+        if coily > max(0.55, curly) or self._length < 0.1:
             self._texture = "coily"
-        self._waviness = float(np.interp(curly, (0.15, 0.5), (0, 1)))
+        self._tousled = 1 - 0.65 * attributes["lashes"]
+        self._waviness = float(np.interp(curly, (0.2, 0.6), (0, 1)))
 
     def locks(self, sheen: Tensor) -> tuple[Curve, Hair]:
         """Lines along the hair, and what is known of each, given the map of its `sheen`."""
@@ -79,7 +80,7 @@ class Strands:
         fall = self._flow.usual(outline)
         leaving = ramp((1j * fall / along).real, 0.35, 0.8) * ramp(outline.imag, 0.2, 0.4)
         sense = np.sign((fall / along).real)
-        rise = np.where(sense > 0, phase, 1 - phase) ** 2 * size * (1 - leaving)
+        rise = np.where(sense > 0, phase, 1 - phase) ** 2 * size * (1 - leaving) * self._tousled
         phase, size = self._bumps(outline, _TIPS[0])
         tips = _TIPS[1] * leaving * (size * (1 - np.abs(2 * phase - 1)) ** 1.5 - 0.1)
         return outline + hair * (along * rise * height * (1.2 * sense - 1j) + fall * tips)

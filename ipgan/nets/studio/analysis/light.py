@@ -62,13 +62,12 @@ def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | Non
     # A large departure is the light's, and says nothing of the person.
     own = _SKIN_RANGE * np.tanh(length / _SKIN_RANGE / 1.5) / (1 + (length / 22) ** 2)
     skin = to_rgb((light, *(usual + departure * own / length)))
-    # Hair and clothes are corrected only as far as the room bears out what the skin suggests.
+    # Hair and clothes are corrected for the room's tint, as far as the skin bears it out.
     implied, room = (
         _tint(seen / skin),
         _room_tint(view, in_photo * (1 - regions.face * regions.head)),
     )
-    share = np.clip(1.25 * (implied @ room) / (implied @ implied + 1e-3), 0, 1)
-    cast = np.exp(-share * implied).clip(0.5, 2)
+    cast = np.exp(-np.clip(implied @ room / (room @ room + 1e-3), 0, 0.9) * room).clip(0.5, 2)
     return Light(skin, gain * cast / np.dot(cast, LUMA), False)
 
 

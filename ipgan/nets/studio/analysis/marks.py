@@ -31,6 +31,7 @@ FOLDS = {
     "lower_crow": ((25, 31, 111, 116), 0.004),
 }
 """The vertices that each crease follows on the left side, and how far from them it may lie."""
+_AJAR = 0.036
 _SMILE = 0.018
 """How far the corners of a smile lie above its middle."""
 _RIM_POINTS = 32
@@ -82,17 +83,24 @@ def find_expression(view: View, skin_level: float) -> Expression:
     weights = view.facing + 1e-3
 
     top, bottom = view.points[np.array(INNER_LIPS)[:, 3:-3]]
+    # The mesh may close a smile that it cannot see well. Then only plain teeth count.
+    lacking = max(1 - float(np.abs(bottom - top).mean()) / _AJAR, 0)
+    top, bottom = (
+        lip + way * lacking * _AJAR / 2 * view.down for way, lip in ((-1, top), (1, bottom))
+    )
     inside = through(top, 9) + through(bottom - top, 9) * np.linspace(0.12, 0.88, 9)[:, None]
     red, green, _ = view.at(view.photo, inside) + 0.06
     # Teeth are bright, and less red than lips, gums or tongue.
     whiteness = np.log(green) - skin_level + 1.2 * (np.log(green / red) - _skin_tint(view))
-    rows = np.median(whiteness, 1) > -0.42
+    rows = np.median(whiteness, 1) > np.interp(lacking, (0, 0.4), (-0.42, 0.05))
     ends = np.flatnonzero(rows[:-1] & ~rows[1:])
-    teeth = 0.0 if not rows[:5].any() else (ends[0] + 1.5) / 9 if len(ends) else 1.0
+    teeth = 0.0 if not rows[:6].any() else (ends[0] + 1.5) / 9 if len(ends) else 1.0
     # A broad smile shows teeth, even if they are too dim or too small to be seen.
     corners, middle = view.front[[78, 308], 1].mean(), view.front[[13, 14], 1]
     if not teeth and middle.mean() - corners > _SMILE and middle[1] - middle[0] < 4 * _SMILE:
         teeth = 0.9 * (middle[1] - middle[0] > _SMILE)
+    elif lacking > 0.3 and middle.mean() - corners < _SMILE / 2:
+        teeth = 0.0
     row = whiteness[max(1, int(4 * teeth))]
     return Expression(
         gaze=complex(np.average(gaze, 0, weights)),

@@ -23,8 +23,9 @@ _SKULL_CENTRE, _SKULL_RADII = (0, -0.18, 0.33), (0.35, 0.41, 0.46)
 """The least skull that any head has, on the average mesh."""
 _FEATURES = [130, 29, 56, 286, 259, 359, 436, 422, 200, 202, 216, 5, 4, 1, 0, 17]
 """Around the eyes, the nose and the mouth, which are drawn whatever hides them."""
-_LEAST_HAT = 0.04
+_LEAST_HAT = 0.035
 """Its area above the brows, in square crop units."""
+_LEAST_LONG_HAIR = 0.022
 _LOWEST_HAIR = 1.15
 
 
@@ -48,7 +49,7 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     """`matte` and `parts` are the reader's chances, and `in_photo` is 0 beyond the photo's edge."""
     part = dict(zip(PARTS, resized(parts * matte, CELLS), strict=True))
     crown = view.along < -0.2
-    if view.area((part["hat"] > 0.5) & crown) < _LEAST_HAT:
+    if view.area((part["hat"] * in_photo > 0.72) & crown) < _LEAST_HAT:
         part["hair"], part["hat"] = part["hair"] + part["hat"] * crown, 0 * part["hat"]
     covering, skin = _snapped(
         view, part["hair"] + part["hat"], part["face"] + part["glasses"] + part["beard"]
@@ -70,8 +71,12 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     face = _face(view, rest * (1 - nape), covering, mesh, skull, behind)
     face = face.maximum(core).maximum(part["beard"] * (1 - behind)).clamp_max(1)
 
+    # What hangs in front of a turned face is someone else's.
+    stray = _ahead(view) * ramp(view.blur(mesh, 0.06), 0.12, 0.01) * ramp(view.along, -0.2, 0.0)
+    covering = covering * (1 - stray * float(np.interp(abs(view.yaw), (0.3, 0.6), (0, 1))))
     whole = (face + covering).clamp_max(1)
     cranium = ramp(skull - 0.14 * (1 - in_photo), 1.04, 0.96) * ramp(view.along, 0.2, 0.1)
+    cranium *= 1 - view.profile * _ahead(view) * ramp(view.along, view.level(10), view.level(151))
     head = _silhouette(view, whole, cranium, face, core)
     face_share = filled((face / (whole + 1e-6)).clamp_max(1)[None], ramp(whole, 0.3, 0.7))[0]
     # What the skull adds to a head with hair is hair.
@@ -99,21 +104,43 @@ def _face(
     """The reader's `skin` near the mesh, and the mesh where a hand or a collar hides the jaw."""
     near = ramp(view.blur(mesh, 0.04), 0.04, 0.25)
     skin = skin * near.maximum(ramp(skull, 1.4, 1.25) * ramp(view.along, 0.3, 0.15))
-    hidden = view.blur(mesh, 0.012) * (1 - covering)
+    # On the side that a face turns to, only the mesh's outline agrees with the drawn features.
+    turned = float(np.interp(abs(view.yaw), (0.35, 0.65), (0, 1)))
+    ahead = _ahead(view) * ramp(view.along, view.level(10) - 0.14, view.level(10) + 0.02) * turned
+    hidden = view.blur(mesh, 0.008)
+    skin, hidden = (
+        torch.lerp(skin, hidden * (skin + 0.5).clamp_max(1), ahead),
+        hidden * (1 - covering),
+    )
     jaw = (0.6 * hidden + 0.62 * skin).clamp_max(1)
     lower = ramp(view.along, view.level(168) - 0.1, view.level(168) + 0.05) * (1 - behind)
     return torch.lerp(skin.maximum(hidden), jaw, lower)
 
 
+def _ahead(view: View) -> Tensor:
+    """1 on the side of the nose's base that the face turns to."""
+    base = (view.points[[2, 9, 18]].mean() / view.right).real
+    return ramp(np.sign(view.yaw) * (view.across - base), -0.14, -0.06)
+
+
 def _silhouette(view: View, whole: Tensor, cranium: Tensor, face: Tensor, core: Tensor) -> Tensor:
     lowest = torch.where(view.y > 0, _LOWEST_HAIR, view.reach)
-    bounds = ramp((view.x / view.reach) ** 4 + (view.y / lowest) ** 4, 1.0, 0.7)
+    widest = view.reach - 0.35 * ramp(view.y, 0.0, 0.5)
+    bounds = ramp((view.x / widest) ** 4 + (view.y / lowest) ** 4, 1.0, 0.7)
     soft = view.blur(whole.maximum(cranium) * bounds, 0.024)
     # Thin scraps beside the jaw are collars and shadows more often than hair.
     broad = view.blur(ramp(view.blur(soft, 0.05), 0.5, 0.62), 0.04)
     soft = soft * ramp(broad, 0.03, 0.25).maximum(view.blur(face, 0.02))
     # Dents in the top of a head are mistakes.
-    soft = soft.maximum(view.blur(soft, 0.075) * ramp(view.along, 0.0, -0.25))
+    top = ramp(view.along, view.level(9), view.level(10))
+    soft = soft.maximum(view.blur(soft, 0.075) * top)
+    # Hair that shows below an ear hangs behind it too.
+    for side in (-1, 1):
+        beside = (side * (view.across - (view.points[152] / view.right).real / 2) > 0.2) * (1 - top)
+        hanging = (soft - face).relu() * beside
+        if view.area(hanging * (view.along > 0.25)) > _LEAST_LONG_HAIR:
+            outline = hull(view.places(hanging > 0.55))
+            soft = soft.maximum(view.blur(view.mask(outline), 0.03) * ramp(view.along, 0.5, 0.3))
     # A profile's nose and lips are finer than the rest of the outline.
     return _attached(torch.lerp(soft, whole, view.blur(core, 0.06).mul(4).clamp_max(1)), core)
 

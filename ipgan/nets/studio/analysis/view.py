@@ -20,6 +20,11 @@ from ..colour import BLACK, LUMA
 from ..filters import blur
 
 CELLS = 256
+_PROFILE = 0.8
+"""The mesh's yaw from which a face is drawn in profile."""
+_MIDLINE = [10, 151, 9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 2, 164, 0, 13, 15, 17, 18, 200, 199, 175]
+_FULLNESS = (0, 3, 5, 8, 10, 13, 21), (0.03, 0.03, 0.048, 0.018, 0.01, 0.02, 0.03)
+"""At these places along that line, the profile lies this far ahead of it."""
 _SPECK = 0.0007
 
 
@@ -42,6 +47,19 @@ class View:
         self.across = self.x * self.right.real + self.y * self.right.imag
         self.along = self.x * self.down.real + self.y * self.down.imag
         """Each cell's place in the head's own upright axes."""
+        self.profile = abs(self.yaw) > _PROFILE
+        if self.profile:
+            self.points = self._in_profile()
+
+    def _in_profile(self) -> Curve:
+        """The mesh with its far side behind the line of brow, nose, lips and chin.
+
+        The network never turns a face quite far enough, and would leave a sliver of the far cheek.
+        """
+        side, upright = np.sign(self.yaw), self.points / self.right
+        line = upright[_MIDLINE] + side * np.interp(np.arange(len(_MIDLINE)), *_FULLNESS)
+        limit = np.interp(upright.imag, np.maximum.accumulate(line.imag), side * line.real)
+        return (side * np.minimum(side * upright.real, limit) + 1j * upright.imag) * self.right
 
     def posed(self, points: ArrayLike) -> Curve:
         """Where `points` [..., 3] of a frontal head are seen."""
@@ -58,7 +76,7 @@ class View:
     @cached_property
     def facing(self) -> np.ndarray:
         """How well each side of the face can be seen, from 0 to 1."""
-        return np.clip((0.95 + np.array([1, -1]) * self.yaw) / 0.5, 0, 1)
+        return np.clip((_PROFILE + np.array([1, -1]) * self.yaw) / 0.35, 0, 1)
 
     @cached_property
     def logs(self) -> Tensor:
@@ -81,6 +99,10 @@ class View:
         """The local mean of `maps` over where the `weights` are."""
         weights = weights + 1e-5
         return self.blur(maps * weights, length) / self.blur(weights, length)
+
+    def places(self, chosen: Tensor) -> Curve:
+        """Where the `chosen` cells are."""
+        return (self.x[chosen] + 1j * self.y[chosen]).numpy()
 
     def area(self, mask: Tensor) -> float:
         """In square crop units."""

@@ -13,8 +13,6 @@ from ..colour import WHITE, luma, mix
 from ..subject import Subject
 from .pen import Pen, toned
 
-_HIDDEN = 0.9
-"""The yaw at which the nose hides the far eye."""
 _POINTS = 20
 _PUPIL = np.array([0.05, 0.035, 0.04])
 
@@ -27,7 +25,7 @@ def draw_eyes(pen: Pen, subject: Subject, face: Path) -> None:
     full = widths.max() / max(np.cos(subject.yaw) ** 0.55, 0.62)
     right = unit(1j * (mesh[168] - mesh[152]))
     for side, (upper, lower), width in zip((-1, 1), lids, widths, strict=True):
-        if side * subject.yaw > _HIDDEN:
+        if not subject.shows(side):
             continue
         upper, lower = arc(upper, 3, _POINTS), arc(lower, 3, _POINTS)
         # A blink, a squint or a downward look is opened enough to show who is in there.
@@ -104,7 +102,7 @@ def draw_brows(pen: Pen, subject: Subject, face: Path) -> None:
     )
     rng = np.random.default_rng(subject.seed)
     for side, points, seen in zip((-1, 1), subject.geometry.brows, subject.brows_seen, strict=True):
-        if side * subject.yaw > _HIDDEN or seen < 0.05:
+        if not subject.shows(side) or seen < 0.05:
             continue
         line = arc(points, 3, _POINTS)
         widths = width * taper(_POINTS, 0.22, 0.5)

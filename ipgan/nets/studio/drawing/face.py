@@ -85,7 +85,13 @@ def draw_nose(pen: Pen, subject: Subject) -> None:
     ridge = ridge + outward * pen.scale * 0.016 * max(1 - abs(yaw), 0) * np.array(
         [0, 0, 0.3, 0.6, 1, 1.6, 1.4, 0.5, 0]
     )
-    pen.line(through(ridge, 33)[4:], skin, 0.95, 0.9 * turn * (1 - 0.4 * soft), peak=0.68)
+    pen.line(
+        through(ridge, 33)[4:],
+        skin,
+        0.95,
+        0.9 * turn * (1 - 0.4 * soft) * (not subject.profile),
+        peak=0.68,
+    )
     under = arc(mesh[[238, 141, 94, 370, 458]], 2, 11) + 0.004 * pen.scale * down
     pen.line(under, skin, 0.85, 0.75 * (1 - turn))
     tip = mesh[4] + pen.scale * (

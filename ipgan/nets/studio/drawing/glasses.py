@@ -10,8 +10,6 @@ from ..colour import WHITE, luma, mix
 from ..subject import Subject
 from .pen import Pen
 
-_HIDDEN = 0.95
-"""The yaw at which the nose hides the far lens."""
 _TINT = np.array([0.11, 0.11, 0.15])
 _WIRE = np.array([0.3, 0.27, 0.27])
 
@@ -41,8 +39,9 @@ def draw_glasses(pen: Pen, subject: Subject) -> None:
             )
     inner = lenses[:, 7 * count // 16]
     bridge = through([inner[0], inner.mean() - 0.014j * pen.scale, inner[1]], 9)
-    canvas.outline(np.append(bridge, bridge[-2:0:-1] + 1e-4j), width, frame)
-    for lens in lenses[np.array([-1, 1]) * subject.yaw < _HIDDEN]:
+    if not subject.profile:
+        canvas.outline(np.append(bridge, bridge[-2:0:-1] + 1e-4j), width, frame)
+    for lens in lenses[[subject.shows(-1), subject.shows(1)]]:
         canvas.fill(lens, _TINT if dark else WHITE, 0.96 if dark else 0.07)
         glint = lens.mean() + pen.scale * (
             np.linspace(0.07 - 0.12j, -0.07 + 0.12j, 7) + np.array([[0.07], [0.11]])

@@ -17,8 +17,8 @@ _OUTER_LIPS = (
     (61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291),
 )
 _POINTS = 41
-_CLOSED = 0.02
-"""Lips that are nearer than this, in crop units, are drawn together."""
+_AJAR = 0.07
+"""Lips that are nearer than this, in crop units, are drawn together unless they smile."""
 _LEAST_SMILE = 0.05
 _TOOTH_EDGES = np.array([0.0, 0.36, 0.61, 0.78, 0.9])
 """Where the upper teeth meet, from the middle of the mouth to its corner."""
@@ -38,7 +38,7 @@ def draw_mouth(pen: Pen, subject: Subject, face: Path) -> None:
     lift = ((top[_POINTS // 2] - (top[0] + top[-1]) / 2) / down).real / pen.scale
     # Lips that are caught ajar are closed, and a narrow smile is opened enough to show its teeth.
     smiling = subject.expression.teeth > 0 and lift > -0.002
-    closed = gap < pen.scale * (0.5 * _CLOSED if smiling else 3.5 * _CLOSED)
+    closed = gap < _AJAR * pen.scale and not smiling
     bow = down * taper(_POINTS, 0.5, 0.9)
     if closed:
         upper, lower = upper + 0.3 * gap * bow, lower - 0.5 * gap * bow
