@@ -51,8 +51,10 @@ def picture(portrait: Portrait, settings: Settings, shape: Shape) -> Image.Image
     strength, backdrop = settings.strength, settings.backdrop
     code = style_code(portrait, settings)
     bare = strength == 0 and backdrop in ("style", "original")
-    # A drawn body would not cover the photo's own, wherever that still shows.
-    handles = shaping.handles(shape) if strength == 1 and backdrop != "original" else None
+    # A drawn body would not cover the photo's own. A bust can fade into it with the backdrop.
+    fades = backdrop == "style" and shape.stance is None
+    drawn = fades or (strength == 1 and backdrop != "original")
+    handles = shaping.handles(shape) if drawn else None
     if shape.stance is not None and handles is None and strength > 0:
         raise IpganError(
             "A drawn body would not cover the photo's own; use strength 1 and a backdrop other "
