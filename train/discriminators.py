@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from functools import partial
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.nn.utils.parametrizations import spectral_norm
 
+from ipgan.faces.mesh import mesh_net
 from ipgan.nets import blocks
+
+_FEATURE_GAIN = 3.0
 
 
 class Discriminator(nn.Module):
@@ -28,7 +34,7 @@ class Discriminator(nn.Module):
 
 
 class PatchDiscriminator(nn.Sequential):
-    """The studio's: a logit for each 26 px square, which learns in far fewer steps."""
+    """A logit for each 26 px square, learnt from the pixels."""
 
     def __init__(self, width: int = 24) -> None:
         super().__init__()
@@ -37,6 +43,38 @@ class PatchDiscriminator(nn.Sequential):
             self.extend([nn.Conv2d(source, target, 2 + stride, stride), nn.LeakyReLU(blocks.SLOPE)])
         self.append(nn.Conv2d(widths[-1], 1, 3))
         blocks.he_init(self)
+
+
+class ProjectedDiscriminator(nn.Module):
+    """Small heads on the frozen features of the face mesh network (Sauer et al. 2021).
+
+    Only the heads learn, so a few hundred pictures and steps are enough.
+    """
+
+    def __init__(self, width: int = 48) -> None:
+        super().__init__()
+        net = mesh_net()
+        levels = net.early[:4], net.early[4:] + net.late[:2], net.late[2:5]
+        self.levels = nn.ModuleList(map(deepcopy, levels)).requires_grad_(False)
+        self.heads = nn.ModuleList(
+            nn.Sequential(
+                spectral_norm(nn.Conv2d(channels, width, kernel, kernel // 2, 1)),
+                nn.LeakyReLU(blocks.SLOPE),
+                spectral_norm(nn.Conv2d(width, width, 3, 1, 1)),
+                nn.LeakyReLU(blocks.SLOPE),
+                nn.Conv2d(width, 1, 1),
+            )
+            for channels, kernel in ((16, 4), (32, 4), (64, 3))
+        )
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Each head's logits [B, 3, S / 8, S / 8] for `images` [B, 3, S, S] in [-1, 1]."""
+        maps, logits = F.pad(images / 2 + 0.5, (0, 1, 0, 1)), []
+        for level, head in zip(self.levels, self.heads, strict=True):
+            maps = level(maps)
+            # Spectral norms keep the heads gentle, so their inputs are brought to a usual spread.
+            logits.append(F.adaptive_avg_pool2d(head(maps * _FEATURE_GAIN), images.shape[-1] // 8))
+        return torch.cat(logits, 1)
 
 
 class IdentityHead(nn.Sequential):

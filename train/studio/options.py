@@ -31,7 +31,7 @@ class Sizes:
 
 @dataclass(frozen=True)
 class StudioOptions(Options):
-    unrecorded: ClassVar = {f"model.{name}": 0 for name in vars(Sizes())}
+    unrecorded: ClassVar = {f"model.{name}": 0 for name in vars(Sizes())} | {"projected": False}
 
     steps: int = 2000
     batch_size: int = 16
@@ -46,6 +46,8 @@ class StudioOptions(Options):
     """A factor on the stage's learning rates."""
     style: str = "oil"
     """The style that the adversarial stage teaches from the data's drawings; it may be new."""
+    projected: bool = True
+    """Whether its discriminator has frozen pretrained features, and judges that style alone."""
     adv: float = 1.0
     rec: float = 0.1
     sr: float = 1.0

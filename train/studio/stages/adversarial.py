@@ -1,8 +1,11 @@
 """The `adversarial` stage: IPGAN's objective (Eq. 8), with the paint stage's terms as an anchor.
 
-It works on patches. The caricature domain is the finished, warped targets, and for one style the
-data's own drawings. The discriminator sees patches without their local colour, so it cannot teach
-the drawings' skin tones. The warp controller and the style encoder take part but hold still.
+It works on warped patches, and teaches one style from the data's own drawings. The projected
+discriminator sees only how skin is modelled: its brightness against its surroundings, which is all
+of the painter's skin that reaches a picture. So it cannot teach the drawings' skin tones. The plain
+one sees local colour too, and judges the other styles against their targets.
+
+The warp controller and the style encoder take part but hold still.
 """
 
 from __future__ import annotations
@@ -15,14 +18,17 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.optim import Adam, Optimizer
 
+from ipgan.errors import IpganError
 from ipgan.geometry.spline import pixel_grid, sample, spline
 from ipgan.nets.studio import Studio
+from ipgan.nets.studio.analysis.view import grey
+from ipgan.nets.studio.colour import BLACK
 from ipgan.nets.studio.controller import outline
-from ipgan.nets.studio.reader import FRAME, MATTE
+from ipgan.nets.studio.reader import FACE, FRAME, MATTE
 from ipgan.nets.studio.styles import DIALS, Dials, span
 
 from ... import losses
-from ...discriminators import IdentityHead, PatchDiscriminator
+from ...discriminators import IdentityHead, PatchDiscriminator, ProjectedDiscriminator
 from ...objective import Batch, Terms
 from ..options import StudioOptions
 from ..store import Sampler, Store
@@ -33,12 +39,22 @@ from .paint import PATCH, PaintStage
 
 VIEW = 64
 """The side of what the discriminator sees."""
+_SURROUNDINGS, _RELIEF_GAIN = 12, 3.0
+_FACE_REACH = 0.38
+"""How far from the middle of a drawing, which spans -1 to 1, a patch's centre may lie."""
+_TAUGHT_ANCHOR = 0.3
+"""A factor on the anchor for the taught style, which is meant to leave its targets."""
 
 
 class AdversarialStage(PaintStage):
     def __init__(self, model: Studio, store: Store, options: StudioOptions) -> None:
         super().__init__(model, store, options)
-        self.critics["discriminator"] = PatchDiscriminator()
+        if options.projected and not len(store.arrays["paintings"]):
+            raise IpganError(
+                "The data has no drawings; prepare it with --caricatures, or set projected=false."
+            )
+        kind = ProjectedDiscriminator if options.projected else PatchDiscriminator
+        self.critics["discriminator"] = kind()
         self.critics["identity"] = IdentityHead(model.config.paint_width, 14, 128)
 
     @cached_property
@@ -56,8 +72,8 @@ class AdversarialStage(PaintStage):
         return points.cpu() / view, moves.cpu() / view
 
     def optimizers(self) -> dict[str, Optimizer]:
-        discriminator = self.critics["discriminator"]
-        critic = Adam(discriminator.parameters(), 2e-3, betas=(0.5, 0.99), fused=True)
+        heads = [p for p in self.critics["discriminator"].parameters() if p.requires_grad]
+        critic = Adam(heads, 2e-3, betas=(0.5, 0.99), fused=True)
         trained: list[nn.Module] = [
             self.model.sketcher,
             self.model.painter,
@@ -74,7 +90,7 @@ class AdversarialStage(PaintStage):
 
     def _taught(self, count: int) -> int:
         """How many of a batch, from the first, are judged against the data's drawings."""
-        share = 8 if self.options.style in NAMED else 2
+        share = 8 if self.options.style in NAMED and not self.options.projected else 2
         return -(-count // share) if len(self.store.arrays["paintings"]) else 0
 
     def batch(self, rng: Sampler, count: int) -> Batch:
@@ -92,12 +108,20 @@ class AdversarialStage(PaintStage):
             0, 2, 3, 1
         )
         taught = self._taught(count)
-        drawings = self.store.read(
-            "paintings", rng.below(max(1, len(self.store.arrays["paintings"])), taught)
-        )
-        x, y = (60 + rng.below(72, 2)).tolist()
-        batch["drawings"] = drawings[..., y : y + VIEW, x : x + VIEW] * 2 - 1
+        batch["drawings"] = self._drawings(rng, taught)
+        if self.options.projected:
+            batch["attention"][:taught] *= _TAUGHT_ANCHOR
         return batch
+
+    def _drawings(self, rng: Sampler, count: int) -> Tensor:
+        """Patches of the drawings' faces, at the scale of the photos'."""
+        drawings = self.store.read(
+            "paintings", rng.below(max(1, len(self.store.arrays["paintings"])), count)
+        )
+        grid = pixel_grid(VIEW, VIEW) * self.store.painted_view * VIEW / drawings.shape[-1]
+        mirrored = F.pad(2 * rng.chance(0.5, count, 1, 1, 1) - 1, (0, 1), value=1)
+        places = grid * mirrored + rng.uniform(-_FACE_REACH, _FACE_REACH, count, 1, 1, 2)
+        return sample(drawings, places) * 2 - 1
 
     def _finished(self, layers: Tensor, strokes: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """G(p, s) as plain colour on the whole patch, and W(G(p, s))."""
@@ -107,7 +131,40 @@ class AdversarialStage(PaintStage):
         return inked.clamp(-1, 1), sample(inked, batch["grid"])
 
     def _judge(self, images: Tensor) -> Tensor:
-        return self.critics["discriminator"](4 * (images - blur(images, 6).to(images)))
+        if not self.options.projected:
+            return self.critics["discriminator"](4 * (images - blur(images, 6).to(images)))
+        logs = (grey(images.float() / 2 + 0.5)[:, None].clamp_min(0) + BLACK).log()
+        relief = (_RELIEF_GAIN * (logs - blur(logs, _SURROUNDINGS).to(logs))).tanh()
+        return self.critics["discriminator"](relief.expand(-1, 3, -1, -1))
+
+    def _fakes(self, batch: Batch) -> Tensor:
+        """What is judged. With projected features, that is the taught style's colour alone."""
+        if not self.options.projected:
+            return batch["fake"]
+        taught = slice(len(batch["drawings"]))
+        return sample(batch["made"][taught, :3], batch["grid"][taught])
+
+    def _on_skin(self, logits: Tensor, batch: Batch) -> Tensor:
+        """The fakes' `logits` on the face, as the drawings show little else."""
+        if not self.options.projected:
+            return logits
+        taught = slice(len(logits))
+        face = sample(batch["maps"][taught, FACE], batch["grid"][taught])
+        face = F.adaptive_avg_pool2d(face, logits.shape[-1])
+        return logits[(face >= min(0, float(face.max()))).expand_as(logits)]
+
+    def _critic_terms(self, batch: Batch) -> Terms:
+        fake = self._on_skin(self._judge(self._fakes(batch).detach()), batch)
+        if self.options.projected:
+            real = self._judge(batch["drawings"])
+            right = ((real > 0).float().mean() + (fake < 0).float().mean()) / 2
+            return {"adv": losses.discriminator_loss(real, fake), "_accuracy": right}
+        real = torch.cat([batch["drawings"], batch["target"][len(batch["drawings"]) :]])
+        few = real[::4].detach().requires_grad_()
+        return {
+            "adv": losses.discriminator_loss(self._judge(real), fake),
+            "r1": 0.02 * losses.r1_penalty(self._judge(few).mean((1, 2, 3)), few),
+        }
 
     def losses(self, phase: str, batch: Batch, progress: float) -> Terms:
         model, weights = self.model, self.options
@@ -118,17 +175,11 @@ class AdversarialStage(PaintStage):
             batch["made_strokes"] = content["strokes"]
             batch["inked"], batch["fake"] = self._finished(batch["made"], content["strokes"], batch)
             batch["target"] = self._finished(batch["layers"], batch["strokes"], batch)[1]
-            real = torch.cat([batch["drawings"], batch["target"][len(batch["drawings"]) :]])
-            few = real[::4].detach().requires_grad_()
-            return {
-                "adv": losses.discriminator_loss(
-                    self._judge(real), self._judge(batch["fake"].detach())
-                ),
-                "r1": 0.02 * losses.r1_penalty(self._judge(few).mean((1, 2, 3)), few),
-            }
+            return self._critic_terms(batch)
 
         terms = self.anchor(batch["made"], batch["made_strokes"], batch["made_matte"], batch)
-        terms["adv"] = weights.adv * losses.generator_loss(self._judge(batch["fake"]))
+        verdicts = self._on_skin(self._judge(self._fakes(batch)), batch)
+        terms["adv"] = weights.adv * losses.generator_loss(verdicts)
         photos = sample(batch["photos"], batch["grid"])
         fake, real, own = (
             model.matcher(F.avg_pool2d(x, 2))[1] for x in (batch["fake"], batch["target"], photos)
