@@ -65,6 +65,9 @@ def measure(photos: Photos, folder: Path) -> Iterator[tuple[str, ...]]:
     ):
         run = draw(photos.huge, *flags)
         yield run.row(task, against_cap(run.peak_mb))
+    page = ("--layout", "group", "--page", "a4", "--format", "pdf", "--body", "wave")
+    run = draw(photos.few, photos.small, *page)
+    yield run.row("A4 page of four people", against_cap(run.peak_mb))
     for name, few, many in (
         ("files", batch(3), batch(30)),
         (

@@ -8,9 +8,12 @@ import torch
 
 from ipgan import Caricaturist, export, sheets
 from ipgan.animation import animate
+from ipgan.groups import draw_group, gather
 from ipgan.nets import PRESETS
+from ipgan.pages import Page
 from ipgan.scene import draw_scene
 from ipgan.settings import Settings
+from ipgan.stickers import draw_stickers, zipped
 
 from .photos import Photos
 from .timing import Timing, timed
@@ -60,7 +63,16 @@ def measure(photos: Photos) -> Iterator[Timing]:
     yield timed(
         "Sticker", lambda n: export.sticker(draw(portrait, varied(n), backdrop="transparent"))
     )
+    yield timed("Sticker pack", lambda n: zipped(draw_stickers(portrait, varied(n))))
+    yield timed("New α, with a caption", lambda n: draw(portrait, varied(n), caption="Thank you"))
     yield timed("α strip", lambda _: sheets.alpha_strip(artist, portrait, Settings()))
     yield timed("Animation, as GIF", lambda n: animate(artist, portrait, varied(n)))
     yield timed("Every face in 12 megapixels", lambda _: artist.find_faces(photos.large))
     yield timed("Whole photo, three faces", lambda _: draw_scene(artist, photos.few))
+
+    def group_page(n: int) -> bytes:
+        settings = varied(n).updated({"body": "wave", "caption": "Happy birthday"})
+        sitters = gather(artist, [photos.few, photos.small], settings)
+        return export.encode(draw_group(sitters, Page("a4")), "pdf")
+
+    yield timed("A4 page of four people, from photos to PDF", group_page, 0.1)

@@ -1,4 +1,4 @@
-"""Where the example photos and the shipped weights are, in a checkout, a Space or a wheel."""
+"""Where the example photos, the font and the weights are, in a checkout, a Space or a wheel."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
 
 ASSETS = _ROOT / "assets"
 BODIES = ASSETS / "bodies"
+FONT = ASSETS / "fonts" / "Vollkorn-BlackItalic.ttf"
 WEIGHTS = _ROOT / "weights" / "studio.safetensors"
 FACE_MESH = _ROOT / "weights" / "face_mesh.safetensors"
 EXAMPLES = tuple(

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from .caricature import Caricature
+from .compose import with_words
 from .errors import IpganError, NoFaceError
 from .faces import Face, Finder, is_surely_subject, make_finder, subject
 from .geometry.alignment import Alignment
@@ -101,6 +102,9 @@ class Caricaturist:
             portrait = self.prepare(portrait, face)
         elif portrait.model is not self.model:
             portrait = self.prepare(portrait.photo, portrait.face)
+        if settings.words:
+            image, shape = with_words(portrait, settings)
+            return Caricature(image, settings, portrait, shape)
         shape = shaping.shape(portrait, settings)
         return Caricature(painting.picture(portrait, settings, shape), settings, portrait, shape)
 

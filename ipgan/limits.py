@@ -17,3 +17,12 @@ MAX_FACES = 200
 
 MAX_BATCH = 1000
 """Photos in one batch."""
+
+MAX_PEOPLE = 12
+"""People in one group."""
+
+MAX_PAGE_PIXELS = 36_000_000
+"""Width times height of one page. A4 at 600 dpi just fits."""
+
+MAX_FONT_BYTES = 50_000_000
+"""The size of a font's file."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
@@ -31,6 +33,7 @@ BODY_HELP = {
     "clothes": f"A colour such as #ffcc00, or {OWN} for the sitter's",
     "build": f"{', '.join(BUILDS)}; {AUTO} is child for a child's face, or else average",
 }
+MAX_LINES = 4
 MAX_EDITS = 256
 MAX_EDIT_LENGTH = 2.0
 SEED_PATTERN = r"[-+]?[0-9]{1,400}"
@@ -61,6 +64,28 @@ class Range:
         return int(float(value)) if whole else float(value)
 
 
+@dataclass(frozen=True)
+class Words:
+    """The text that one setting takes."""
+
+    longest: int
+    help: str
+
+    def check(self, name: str, value: object) -> str:
+        """The text with its accents composed, and no blank lines or runs of spaces."""
+        if not isinstance(value, str):
+            raise IpganError(f"{name} must be text, not {quote(value)}.")
+        lines = (
+            " ".join(line.split()) for line in unicodedata.normalize("NFC", value).splitlines()
+        )
+        text = "\n".join(line for line in lines if line)
+        if len(text) > self.longest or text.count("\n") >= MAX_LINES:
+            raise IpganError(
+                f"{name} holds at most {self.longest} characters, on up to {MAX_LINES} lines."
+            )
+        return text
+
+
 RANGES = {
     "alpha": Range(0, 3, 0.05, "How far the shape is exaggerated; 0 moves nothing"),
     "noise": Range(0, 1, 0.05, "How far the exaggeration strays from the model's own choice"),
@@ -68,6 +93,12 @@ RANGES = {
     "size": Range(64, 2048, 1, "Width and height of the picture in pixels"),
     **{name: Range(-1, 1, 0.05, f"Turn the {name} down or up") for name in FEATURES},
 }
+WORDS = {
+    "caption": Words(120, "Words on a ribbon under the picture"),
+    "name": Words(40, "The person's name, written under them"),
+    "bubble": Words(120, "What the person says, in a speech bubble"),
+}
+FONT_HELP = "A TrueType or OpenType file to set the words in"
 
 
 @dataclass(frozen=True)
@@ -100,6 +131,11 @@ class Settings:
     """A CSS colour, or the sitter's own."""
     build: str = AUTO
     """One of `BUILDS`."""
+    caption: str = ""
+    name: str = ""
+    bubble: str = ""
+    font: os.PathLike[str] | bytes | None = None
+    """A TrueType or OpenType file for the words, as a `Path` or bytes; None is the bundled one."""
 
     def __post_init__(self) -> None:
         clean: dict[str, object] = {n: r.check(n, getattr(self, n)) for n, r in RANGES.items()}
@@ -110,6 +146,9 @@ class Settings:
         clean["clothes"] = _colour("clothes", self.clothes, (OWN,))
         clean["build"] = _choice("build", self.build, BUILDS)
         clean["edits"] = _edits(self.edits)
+        clean |= {name: words.check(name, getattr(self, name)) for name, words in WORDS.items()}
+        if not isinstance(self.font, os.PathLike | bytes | None):
+            raise IpganError(f"font must be a Path or a file's bytes, not {quote(self.font)}.")
         for name, value in clean.items():
             object.__setattr__(self, name, value)
 
@@ -120,6 +159,11 @@ class Settings:
             if name not in current:
                 raise IpganError(f"{quote(name)} is not a setting; use {', '.join(current)}.")
         return Settings(**{**current, **changes})
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The texts in `WORDS` that are not empty."""
+        return tuple(text for name in WORDS if (text := getattr(self, name)))
 
     @property
     def dragged(self) -> tuple[int, ...]:

@@ -185,6 +185,7 @@ def test_each_layout_gives_its_own_picture(artist):
         name: next(render(artist, bundled.EXAMPLES[1], SMALL, Output(name))) for name in LAYOUTS
     }
     assert len(set(made.values())) == len(LAYOUTS)
+    del made["stickers"]  # A ZIP.
     sizes = {name: Image.open(io.BytesIO(data)).size for name, data in made.items()}
     assert sizes.items() >= {"scene": (512, 600), "strip": (320, 64), "compare": (128, 64)}.items()
 

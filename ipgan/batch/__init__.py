@@ -14,14 +14,24 @@ from ..layouts import LAYOUTS
 from ..layouts.makers import Job
 from ..layouts.output import Output
 from ..settings import Settings, check_style
+from ..text.fonts import typeset
 from .listing import Listing, check_count, find_photos, list_photos
 from .naming import OutputNames, relative_name
 
 if TYPE_CHECKING:
     from ..caricaturist import Caricaturist
     from ..faces import Face
+    from ..groups import Sitter
 
-__all__ = ["Listing", "Outcome", "draw_batch", "find_photos", "list_photos", "render"]
+__all__ = [
+    "Listing",
+    "Outcome",
+    "draw_batch",
+    "find_photos",
+    "list_photos",
+    "render",
+    "render_group",
+]
 
 
 @dataclass(frozen=True)
@@ -54,12 +64,27 @@ def render(
     if output.each_face:  # With no face, asking for the first raises the usual error.
         faces = artist.find_faces(photo) or faces
     for number, face in enumerate(faces):
-        job = Job(artist, photo, face, settings, output.format, output.dpi)
+        job = Job(artist, photo, face, settings, output.format, output.dpi, output.paper)
         data = LAYOUTS[output.layout].make(job)
         if warnings is not None:
             whose = f"Face {number}: " if output.each_face else ""
             warnings.extend(whose + sentence for sentence in job.warnings)
         yield data
+
+
+def render_group(
+    artist: Caricaturist,
+    sitters: Sequence[Sitter],
+    output: Output,
+    warnings: list[str] | None = None,
+) -> bytes:
+    """The content of the one file that shows all of `sitters`, in a layout that `gathers`."""
+    photo, settings = sitters[0].portrait.photo, sitters[0].settings
+    job = Job(artist, photo, 0, settings, output.format, output.dpi, output.paper, sitters)
+    data = LAYOUTS[output.layout].make(job)
+    if warnings is not None:
+        warnings.extend(job.warnings)
+    return data
 
 
 def draw_batch(
@@ -86,6 +111,8 @@ def draw_batch(
     settings, output = settings or Settings(), output or Output()
     style = settings.style
     check_style(style, artist.styles)  # Said once, not for every photo.
+    for words in settings.words:
+        typeset(words, settings.font)
     inputs = [*sources, style] if isinstance(style, Path) else sources
     paths = OutputNames(folder, relative, output.suffix, inputs, overwrite)
     if not isinstance(style, str | int | None):

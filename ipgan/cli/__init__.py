@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..errors import IpganError
-from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS
-from ..layouts import LAYOUTS
-from ..settings import BACKDROPS, BODY_HELP, RANGES, Settings
+from ..io.formats import DPI
+from ..io.paper import MARGIN, ORIENTATION_HELP, PAGE_HELP
+from ..layouts import FORMAT_HELP, LAYOUTS
+from ..settings import BACKDROPS, BODY_HELP, FONT_HELP, RANGES, WORDS, Settings
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,6 +49,8 @@ def _parser() -> argparse.ArgumentParser:
     draw.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="A photo or a folder")
     _add_output(draw)
     _add_settings(draw)
+    _add_words(draw)
+    _add_group(draw)
     faces = command("faces", "List the faces in a photo, largest first")
     faces.add_argument("photo", type=Path, metavar="PHOTO")
     faces.add_argument("--json", action="store_true", help="Print boxes and landmarks as JSON")
@@ -78,18 +81,37 @@ def _add_output(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--layout",
-        default="portrait",
         metavar="NAME",
         help="; ".join(f"{name}: {layout.help}" for name, layout in LAYOUTS.items())
         + " (default: portrait)",
     )
-    add(
-        "--format",
-        metavar="NAME",
-        help=f"{', '.join(FORMATS)}; for an animation {', '.join(ANIMATION_FORMATS)} "
-        "(default: OUT's ending, or the first)",
-    )
+    add("--format", metavar="NAME", help=f"{FORMAT_HELP} (default: OUT's ending, or the first)")
     add("--dpi", type=number, metavar="N", help=DPI.help)
+    add("--page", metavar="NAME", help=PAGE_HELP)
+    add("--orientation", metavar="WAY", help=ORIENTATION_HELP)
+    add("--margin", type=number, metavar="MM", help=MARGIN.help)
+
+
+def _add_words(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("words").add_argument
+    for name, words in WORDS.items():
+        add(f"--{name}", metavar="TEXT", help=words.help)
+    add("--font", type=Path, metavar="FILE", help=FONT_HELP)
+
+
+def _add_group(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("with --layout group").add_argument
+    add("--names", nargs="+", metavar="NAME", help="One for each person, in reading order")
+    add("--bodies", nargs="+", metavar="BODY", help="Bodies for the people to take in turn")
+    add(
+        "--person",
+        dest="people",
+        action="append",
+        nargs="+",
+        metavar=("PHOTO[:FACE]", "SETTING=VALUE"),
+        help="The next person, and their own settings; may be repeated. A photo that no "
+        "--person names gives everyone in it",
+    )
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:

@@ -5,65 +5,71 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
-import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from ..batch import Listing, Outcome, draw_batch, find_photos, render
+from ..batch import Listing, Outcome, draw_batch, find_photos, render, render_group
+from ..batch.naming import OutputNames
 from ..errors import IpganError
-from ..export.saved_settings import dump_settings, load_settings
+from ..export.saved_settings import Document, Person, dump_document, fingerprint, load_document
 from ..images import open_photo
-from ..io.files import write_bytes
-from ..io.formats import check_format
+from ..io.files import read_bytes, write_bytes
 from ..layouts import LAYOUTS
 from ..layouts.output import Output
-from ..settings import SUBJECT, Settings
+from ..limits import MAX_BYTES
+from ..settings import Settings
+from ..text.fonts import typeset
+from .choices import chosen_members, chosen_output, chosen_settings, dressed, file_ending
 
 if TYPE_CHECKING:
     from ..caricaturist import Caricaturist
 
-_FILE_ENDING = re.compile(r"\.(?=\d*[a-z])[a-z\d]{1,5}$", re.IGNORECASE)
-"""Dates and versions, as in `2024.05`, are no ending."""
-
 
 def draw(arguments: Namespace) -> int:
-    settings, face = _settings(arguments)
-    out = Path(arguments.out)
-    one_file = None if os.path.isdir(out) else _FILE_ENDING.search(arguments.out)
-    output = Output(arguments.layout, face, arguments.format or "", arguments.dpi)
-    if one_file:
-        output = _with_ending(output, one_file[0], arguments)
+    saved = load_document(arguments.settings) if arguments.settings else Document()
+    settings, output = chosen_settings(arguments, saved), chosen_output(arguments, saved)
+    for words in settings.words:  # Before the model is loaded.
+        typeset(words, settings.font)
+    out, one_file = Path(arguments.out), file_ending(arguments)
     listing = find_photos(arguments.photos, out)
     for path, why in listing.skipped.items():
         _note(f"{path} is skipped: {why}.")
     if not (photos := listing.photos):
         raise IpganError("There are no photos to draw.")
-    inputs = [*photos, Path(arguments.style or "")]
+    inputs = [*photos, Path(arguments.style or ""), arguments.font or Path()]
     if arguments.save_settings:
         if arguments.save_settings == out:
             raise IpganError(f"{out} cannot hold both the picture and the settings.")
         _check_target(arguments.save_settings, inputs, arguments.overwrite)
-
     if one_file:
+        _check_target(out, inputs, arguments.overwrite)
+    elif os.path.isfile(out):
+        raise IpganError(f"{out} is a file; give -o a folder or a picture's name.")
+
+    used, failures = Document(settings, output.face, export=output.choices), 0
+    if LAYOUTS[output.layout].gathers:
+        if not one_file:
+            names = [PurePosixPath(output.layout)]
+            out = OutputNames(out, names, output.suffix, inputs, arguments.overwrite).take(0)
+        people = _draw_group(out, photos, saved, settings, output, arguments)
+        used = dataclasses.replace(used, group=people)
+    elif one_file:
         if len(photos) > 1 or output.each_face:
             raise IpganError(f"Several pictures cannot share the file {out}; give -o a folder.")
-        _check_target(out, inputs, arguments.overwrite)
         photo = open_photo(photos[0])
         warnings: list[str] = []
         (data,) = render(_artist(arguments), photo, settings, output, warnings)
         _say(write_bytes(out, data, arguments.overwrite))
         _warn(photos[0], warnings)
-        failures = 0
     else:
         failures = _draw_into(out, listing, settings, output, arguments)
     if arguments.save_settings and failures < len(photos):
-        text = dump_settings(settings, output.face)
-        write_bytes(arguments.save_settings, text.encode(), arguments.overwrite)
+        write_bytes(arguments.save_settings, dump_document(used).encode(), arguments.overwrite)
     return 1 if failures else 0
 
 
@@ -101,36 +107,41 @@ def _artist(arguments: Namespace) -> Caricaturist:
     return Caricaturist.load(arguments.weights, arguments.device, arguments.finder)
 
 
-def _settings(arguments: Namespace) -> tuple[Settings, int | str]:
-    settings, face = (
-        load_settings(arguments.settings) if arguments.settings else (Settings(), SUBJECT)
-    )
-    flags = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
-    if arguments.style and set(arguments.style) & {".", "/", os.sep}:
-        try:
-            flags["style"] = Path(arguments.style)
-            open_photo(flags["style"])
-        except IpganError as error:
-            raise IpganError(f"--style {arguments.style}: {error}") from None
-    given = {name: value for name, value in flags.items() if value is not None}
-    return settings.updated(given), face if arguments.face is None else arguments.face
+def _draw_group(
+    out: Path,
+    photos: Sequence[Path],
+    saved: Document,
+    settings: Settings,
+    output: Output,
+    arguments: Namespace,
+) -> tuple[Person, ...]:
+    """Returns the people who were drawn."""
+    from ..groups import gather, saved_members, saved_people
+    from ..pages import check_headcount
+
+    check_headcount(len(photos), at_least=True)
+    marks = [_fingerprint(photo) for photo in photos]
+    members = chosen_members(arguments, saved_members(saved, marks), photos)
+    artist = _artist(arguments)
+    sitters = gather(artist, photos, settings, members, [str(photo) for photo in photos])
+    sitters = dressed(arguments, sitters)
+    warnings: list[str] = []
+    _say(write_bytes(out, render_group(artist, sitters, output, warnings), arguments.overwrite))
+    _warn(out, warnings)
+    return saved_people(sitters, marks)
 
 
-def _with_ending(output: Output, ending: str, arguments: Namespace) -> Output:
-    """`output` in the format that a file's ending stands for, which `--format` must agree with."""
-    allowed = (output.format,) if arguments.format else LAYOUTS[output.layout].formats
+def _fingerprint(photo: Path) -> str:
     try:
-        return dataclasses.replace(output, format=check_format(ending, allowed))
+        return fingerprint(read_bytes(photo, MAX_BYTES, "photo"))
     except IpganError as error:
-        raise IpganError(f"{error} For a folder, write -o {arguments.out}/") from None
+        raise IpganError(f"{photo}: {error}") from None
 
 
 def _draw_into(
     folder: Path, listing: Listing, settings: Settings, output: Output, arguments: Namespace
 ) -> int:
     """Returns how many photos failed."""
-    if os.path.isfile(folder):
-        raise IpganError(f"{folder} is a file; give -o a folder or a picture's name.")
     artist, photos = _artist(arguments), listing.photos
     outcomes = draw_batch(
         artist, photos, folder, settings, output, arguments.overwrite, names=listing.names

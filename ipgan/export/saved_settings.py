@@ -15,13 +15,18 @@ from ..errors import IpganError
 from ..images import open_photo, reference_image
 from ..io.files import AnyPath, read_bytes
 from ..settings import FEATURES, SUBJECT, Settings, check_face, quote
+from ..text.fonts import cut_down
 
 VERSION = 2
-"""Version 1 is the same without `photo`, `others` and `export`."""
+"""Version 1 is the same without `photo`, `others`, `group`, `export` and the later settings."""
 MAX_BYTES = 4_000_000
-SHAPE = ("alpha", "noise", "noise_seed", *FEATURES, "edits", "body", "clothes", "build")
+SHAPE = (
+    "alpha", "noise", "noise_seed", *FEATURES, "edits", "body", "clothes", "build", "name", "bubble"
+)  # fmt: skip
 """The settings that each face has for itself. The rest are shared."""
-_EXPORT = {"layout", "format", "dpi"}
+UNIQUE = ("edits", "name", "bubble")
+"""Those of them that suit one face only, and so are never handed on to another."""
+EXPORT = ("layout", "format", "dpi", "page", "orientation", "margin")
 
 
 @dataclass(frozen=True)
@@ -44,30 +49,45 @@ class Document:
     others: tuple[Person, ...] = ()
     export: Mapping[str, Any] = field(default_factory=dict)
     """Keywords of `Output`, which checks their values."""
+    group: tuple[Person, ...] = ()
+    """The people of a group picture, in order."""
 
     @classmethod
     def from_entries(cls, entries: Mapping[str, Any]) -> Document:
         """Check a file's entries. A reference style is given as a picture."""
         values = dict(entries)
         face, photo = check_face(values.pop("face", SUBJECT)), values.pop("photo", None)
-        others, export = values.pop("others", []), values.pop("export", {})
-        if not isinstance(others, list):
-            raise IpganError("The settings file's others must be a list.")
-        if not isinstance(export, dict) or not export.keys() <= _EXPORT:
-            raise IpganError("The settings file's export may hold layout, format and dpi.")
+        lists = {name: values.pop(name, []) for name in ("others", "group")}
+        export = values.pop("export", {})
+        for name, listed in lists.items():
+            if not isinstance(listed, list):
+                raise IpganError(f"The settings file's {name} must be a list.")
+        if not isinstance(export, dict) or not export.keys() <= set(EXPORT):
+            raise IpganError(f"The settings file's export may hold {', '.join(EXPORT)}.")
+        if values.get("font") is not None:
+            values["font"] = _embedded(values["font"], "sfnt", "font must be an embedded font")
         settings = Settings().updated(values)
-        people = tuple(_person(other, settings) for other in others)
-        return cls(settings, face, None if photo is None else _check_photo(photo), people, export)
+        others, group = (tuple(_person(e, settings) for e in each) for each in lists.values())
+        photo = None if photo is None else _check_photo(photo)
+        return cls(settings, face, photo, others, export, group)
 
     def entries(self) -> dict[str, Any]:
-        """What `from_entries` takes."""
-        others = [
-            {"photo": other.photo, "face": other.face}
-            | {name: getattr(other.settings, name) for name in SHAPE}
-            for other in self.others
-        ]
-        optional = {"photo": self.photo, "export": dict(self.export), "others": others}
+        """What `from_entries` takes. A font is embedded, cut down to the words that it sets."""
+        others, group = (
+            [
+                {"photo": person.photo, "face": person.face}
+                | {name: getattr(person.settings, name) for name in SHAPE}
+                for person in people
+            ]
+            for people in (self.others, self.group)
+        )
+        optional: dict[str, Any] = {"photo": self.photo, "export": dict(self.export)}
+        optional |= {"others": others, "group": group}
         given = {name: value for name, value in optional.items() if value}
+        if self.settings.font is not None:
+            everyone = (self.settings, *(person.settings for person in self.others + self.group))
+            font = cut_down(self.settings.font, (text for one in everyone for text in one.words))
+            given["font"] = {"sfnt": base64.b64encode(font).decode()}
         return {"face": check_face(self.face), **vars(self.settings), **given}
 
     def settings_for(self, face: int | str) -> Settings:
@@ -77,7 +97,7 @@ class Document:
         for other in self.others:
             if (other.photo, other.face) == (self.photo, face):
                 return other.settings
-        return self.settings.updated({"edits": ()})  # Dragged points suit only their own face.
+        return self.settings.updated({name: getattr(Settings, name) for name in UNIQUE})
 
 
 def fingerprint(data: bytes) -> str:
@@ -134,7 +154,8 @@ def load_document(source: AnyPath | bytes) -> Document:
             f"to {VERSION}; upgrade IPGAN."
         )
     if isinstance(values.get("style"), dict | list):
-        values["style"] = open_photo(_embedded(values["style"]))
+        rule = "style must be a name, a seed or an embedded picture"
+        values["style"] = open_photo(_embedded(values["style"], "png", rule))
     return Document.from_entries(values)
 
 
@@ -162,10 +183,8 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def _embedded(style: Any) -> bytes:
+def _embedded(entry: Any, kind: str, rule: str) -> bytes:
     try:
-        return base64.b64decode(style["png"], validate=True)
+        return base64.b64decode(entry[kind], validate=True)
     except (KeyError, TypeError, ValueError):
-        raise IpganError(
-            "The settings file's style must be a name, a seed or an embedded picture."
-        ) from None
+        raise IpganError(f"The settings file's {rule}.") from None

@@ -4,7 +4,10 @@ from ..errors import IpganError
 from ..settings import Range, quote
 
 FORMATS = ("png", "jpeg", "webp")
+PRINT_FORMATS = (*FORMATS, "pdf")
 ANIMATION_FORMATS = ("gif", "webp")
+PRINT_DPI = 300
+"""The resolution of a page or a PDF, unless another is given."""
 DPI = Range(1, 9600, 1, "Print resolution to record in the file, in dots per inch")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..io.formats import ANIMATION_FORMATS, FORMATS
+from ..io.formats import ANIMATION_FORMATS, FORMATS, PRINT_FORMATS
 from . import makers
 
 if TYPE_CHECKING:
@@ -24,11 +24,33 @@ class Layout:
     """The first is the default."""
     per_face: bool = True
     """Whether each face gets a file of its own, or the photo gets one for all of them."""
+    paged: bool = False
+    """Whether it can be laid out on a page."""
+    gathers: bool = False
+    """Whether it can take people from several photos."""
+    sized: bool = True
+    """Whether it follows the `size` setting."""
 
 
 LAYOUTS = {
-    "portrait": Layout("Caricature", "the caricature", makers.portrait),
+    "portrait": Layout("Caricature", "the caricature", makers.portrait, PRINT_FORMATS, paged=True),
+    "group": Layout(
+        "Group",
+        "everyone together on one backdrop",
+        makers.group,
+        PRINT_FORMATS,
+        per_face=False,
+        paged=True,
+        gathers=True,
+    ),
     "sticker": Layout("Sticker", "the figure cut out, with a white border", makers.sticker),
+    "stickers": Layout(
+        "Sticker pack",
+        "a ZIP of stickers for chat apps, with poses, words and expressions",
+        makers.stickers,
+        formats=("zip",),
+        sized=False,
+    ),
     "animation": Layout(
         "Animation",
         "a loop from the photo to the caricature and back",
@@ -47,5 +69,11 @@ LAYOUTS = {
         "the whole photo, with every head exaggerated in place",
         makers.scene,
         per_face=False,
+        sized=False,
     ),
 }
+
+FORMAT_HELP = (
+    f"{', '.join(FORMATS)}; for a portrait or group also pdf; "
+    f"for an animation {', '.join(ANIMATION_FORMATS)}; for stickers zip"
+)

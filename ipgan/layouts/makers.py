@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .. import sheets
+from ..io.paper import AVATAR, Page
 
 if TYPE_CHECKING:
     from PIL import Image
 
     from ..caricaturist import Caricaturist
     from ..faces import Face
+    from ..groups import Sitter
     from ..images import Photo
     from ..portrait import Portrait
     from ..settings import Settings
@@ -27,6 +30,9 @@ class Job:
     settings: Settings
     format: str
     dpi: int | None
+    page: Page | None = None
+    sitters: Sequence[Sitter] = ()
+    """The people of a group, unless they are everyone in `photo`."""
     warnings: list[str] = field(default_factory=list)
     """Gathers those of the portraits that are prepared."""
 
@@ -36,13 +42,29 @@ class Job:
         return prepared
 
     def encode(self, picture: Image.Image) -> bytes:
-        from ..export import encode
+        from ..export import encode, on_white
 
+        if self.format == "jpeg" and self.page and self.page.name == AVATAR:
+            picture = on_white(picture)
         return encode(picture, self.format, self.dpi)
 
 
 def portrait(job: Job) -> bytes:
+    from ..pages import draw_page
+
+    if job.page:
+        return job.encode(draw_page([(job.prepare(), job.settings)], job.page))
     return job.encode(job.artist.draw(job.prepare(), job.settings).image)
+
+
+def group(job: Job) -> bytes:
+    from ..groups import draw_group, gather
+
+    sitters = job.sitters or gather(job.artist, [job.photo], job.settings, labels=["The photo"])
+    for place, sitter in enumerate(sitters, 1):
+        whose = sitter.settings.name or f"Person {place} of {len(sitters)}"
+        job.warnings.extend(f"{whose}: {sentence}" for sentence in sitter.portrait.warnings)
+    return job.encode(draw_group(sitters, job.page))
 
 
 def sticker(job: Job) -> bytes:
@@ -50,6 +72,12 @@ def sticker(job: Job) -> bytes:
 
     cut_out = job.artist.draw(job.prepare(), job.settings, backdrop="transparent")
     return job.encode(export.sticker(cut_out))
+
+
+def stickers(job: Job) -> bytes:
+    from ..stickers import draw_stickers, zipped
+
+    return zipped(draw_stickers(job.prepare(), job.settings))
 
 
 def animation(job: Job) -> bytes:

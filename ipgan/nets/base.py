@@ -48,6 +48,8 @@ class Model(nn.Module, ABC):
     frame: Frame
     head: slice | None = None
     """The control points that must stay in the picture, if they have fixed meanings."""
+    named_points: ClassVar[dict[str, int]] = {}
+    """The control points on the face by name, such as "chin", if they have fixed meanings."""
 
     @property
     def styles(self) -> tuple[str, ...]:

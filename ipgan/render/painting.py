@@ -45,9 +45,12 @@ def style_code(portrait: Portrait, settings: Settings) -> Tensor:
     return _reference_code(portrait, style)
 
 
-def picture(portrait: Portrait, settings: Settings, shape: Shape) -> Image.Image:
-    """The finished picture, warped to `shape`."""
-    size = max(settings.size, portrait.model.frame.size)
+def picture(
+    portrait: Portrait, settings: Settings, shape: Shape, side: int | None = None
+) -> Image.Image:
+    """The finished picture, warped to `shape`. A print gives its `side`, in place of `size`."""
+    side = side or settings.size
+    size = max(side, portrait.model.frame.size)
     strength, backdrop = settings.strength, settings.backdrop
     code = style_code(portrait, settings)
     bare = strength == 0 and backdrop in ("style", "original")
@@ -92,9 +95,18 @@ def picture(portrait: Portrait, settings: Settings, shape: Shape) -> Image.Image
     image = Image.new("RGBA" if backdrop == "transparent" else "RGB", (size, size))
     for top in range(0, size, step := _BAND_PIXELS // size):
         image.paste(to_image(band(slice(top, top + step))[0]), (0, top))
-    if size == settings.size:
-        return image
-    return image.resize((settings.size, settings.size), Image.Resampling.HAMMING)
+    return image if size == side else image.resize((side, side), Image.Resampling.HAMMING)
+
+
+def style_backdrop(portrait: Portrait, settings: Settings, size: int) -> Image.Image | None:
+    """The style's backdrop with no figure on it, or None if the model has none."""
+    code, image = style_code(portrait, settings), Image.new("RGB", (size, size))
+    for top in range(0, size, step := _BAND_PIXELS // size):
+        rows = range(top, min(top + step, size))
+        if (ground := portrait.model.medium(portrait.content, code, size, rows)[1]) is None:
+            return None
+        image.paste(to_image(ground[0]), (0, top))
+    return image
 
 
 class StyledLayers:

@@ -67,6 +67,16 @@ def outfit(settings: Settings, shape: Shape) -> Outfit:
     return Outfit(settings.body, settings.clothes, settings.build, shape.stance)
 
 
+def framed(shape: Shape, held: tuple[int, ...], centre: complex, half: float) -> Shape:
+    """The same warp, in a picture that spans `half` each way from `centre` of the warped crop."""
+    shift = torch.tensor([centre.real, centre.imag], dtype=torch.float32)
+    view = lattice() * half + shift
+    grid, landed = fold_guard.unfolded(shape.points, shape.displacements, view, held)
+    moved = (centre - complex(*shape.shift.tolist())) * shape.zoom
+    stance = shape.stance and shape.stance.framed(1 / (half * shape.zoom), moved)
+    return Shape(shape.points, shape.displacements, landed, 1 / half, shift, grid, stance)
+
+
 def into_picture(shape: Shape, places: Curve) -> Curve:
     """Where the crop coordinates `places` are in the picture."""
     wanted = torch.from_numpy(as_pairs(places)).float()

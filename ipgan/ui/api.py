@@ -9,12 +9,13 @@ from typing import Any
 import gradio as gr
 from gradio import FileData
 
-from .. import batch, export
+from .. import batch, export, groups
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
+from ..export.saved_settings import Document, dump_document, fingerprint
 from ..io.files import writing
 from ..layouts.output import Output
-from ..settings import Settings
+from ..settings import SUBJECT, Settings
 from .archive import Batch
 from .guard import explained
 from .page_request import one_face
@@ -23,7 +24,7 @@ from .storage import Storage
 from .workers import SLOW, submit
 
 MAX_GALLERY = 24
-_HINTS = {"style": str | int | FileData, "edits": list[list[float]]}
+_HINTS = {"style": str | int | FileData, "edits": list[list[float]], "font": FileData | None}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Api:
 
     def publish(self) -> None:
         """Call inside a `gr.Blocks`. A long batch waits in a line of its own."""
-        for method in (self.caricature, self.faces, self.points, self.styles, self.warnings):
+        drawing = (self.caricature, self.group)
+        for method in (*drawing, self.faces, self.points, self.styles, self.warnings):
             gr.api(self._endpoint(method), concurrency_id="model", concurrency_limit=2)
         gr.api(self._endpoint(self.batch), concurrency_id="batch", concurrency_limit=1)
 
@@ -46,12 +48,35 @@ class Api:
         layout: str = Output.layout,
         format: str = Output.format,
         dpi: int | None = Output.dpi,
+        page: str | None = Output.page,
+        orientation: str = Output.orientation,
+        margin: float | None = Output.margin,
     ) -> tuple[FileData, str]:
         """Draw one face. Returns the picture, a PNG by default, and a settings file's text."""
-        output = Output(layout, face, format, dpi)
-        text = export.dump_settings(settings, one_face(output))
+        output = Output(layout, face, format, dpi, page, orientation, margin)
+        text = dump_document(Document(settings, one_face(output), export=output.choices))
         (data,) = batch.render(self.artist, self._path(photo), settings, output)
         return _file(self.storage.put(f"caricature{output.suffix}", data)), text
+
+    def group(
+        self,
+        photos: list[FileData],
+        settings: Settings,
+        people: list[dict] | None = None,
+        format: str = Output.format,
+        dpi: int | None = Output.dpi,
+        page: str | None = Output.page,
+        orientation: str = Output.orientation,
+        margin: float | None = Output.margin,
+    ) -> tuple[FileData, str]:
+        """Draw up to twelve people together. Returns the picture, and a settings file's text."""
+        output = Output("group", Output.face, format, dpi, page, orientation, margin)
+        uploads = self._paths(photos)
+        sitters = groups.gather(self.artist, uploads, settings, _members(people or []))
+        data = batch.render_group(self.artist, sitters, output)
+        marks = [fingerprint(upload.read_bytes()) for upload in uploads]
+        saved = Document(settings, export=output.choices, group=groups.saved_people(sitters, marks))
+        return _file(self.storage.put(f"group{output.suffix}", data)), dump_document(saved)
 
     def faces(self, photo: FileData) -> list[dict]:
         """Every face, largest first: its box, five landmarks and score, in the photo's pixels."""
@@ -94,10 +119,16 @@ class Api:
         layout: str = Output.layout,
         format: str = Output.format,
         dpi: int | None = Output.dpi,
+        page: str | None = Output.page,
+        orientation: str = Output.orientation,
+        margin: float | None = Output.margin,
     ) -> tuple[FileData, list[dict]]:
         """Draw many photos. Returns a ZIP, and for each photo its files, error and warnings."""
-        uploads = [self._path(each) for each in (photos if isinstance(photos, list) else [photos])]
-        output, progress = Output(layout, face, format, dpi), gr.Progress()
+        uploads = self._paths(photos)
+        output, progress = (
+            Output(layout, face, format, dpi, page, orientation, margin),
+            gr.Progress(),
+        )
         with self.storage.workspace() as work:
             # A second link keeps each photo through a batch that outlasts its upload.
             links = {place: work / str(place) for place in range(len(uploads))}
@@ -110,6 +141,9 @@ class Api:
             for place in drawn.draw(links):
                 progress((place + 1, len(uploads)))
             return _file(drawn.pack(self.storage)), drawn.report()
+
+    def _paths(self, files: Any) -> list[Path]:
+        return [self._path(each) for each in (files if isinstance(files, list) else [files])]
 
     def _path(self, file: Any) -> Path:
         if not isinstance(file, dict) or "path" not in file:
@@ -128,8 +162,11 @@ class Api:
             with explained():
                 given = spread.bind(*values).arguments
                 arguments = {name: given.pop(name) for name in own.parameters if name in given}
-                if isinstance(given.get("style"), dict):
-                    given["style"] = self._path(given["style"]).read_bytes()
+                for name in ("style", "font"):
+                    if isinstance(given.get(name), dict):
+                        given[name] = self._path(given[name]).read_bytes()
+                if isinstance(given.get("font"), str):
+                    raise IpganError("A font must be uploaded; pass it as handle_file(path).")
                 if "settings" in own.parameters:
                     arguments["settings"] = Settings().updated(given)
                 return submit(SLOW, lambda: method(**arguments)).result()
@@ -149,6 +186,15 @@ def _setting_parameters() -> list[inspect.Parameter]:
             annotation=_HINTS.get(name, type(value)),
         )
         for name, value in vars(Settings()).items()
+    ]
+
+
+def _members(people: Any) -> list[groups.Member]:
+    if not isinstance(people, list) or not all(isinstance(person, dict) for person in people):
+        raise IpganError('people must be a list such as [{"photo": 0, "name": "Ann"}].')
+    return [
+        groups.Member(own.pop("photo", 0), own.pop("face", SUBJECT), own)
+        for own in map(dict, people)
     ]
 
 

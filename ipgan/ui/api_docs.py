@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..io.formats import ANIMATION_FORMATS, DPI, FORMATS
-from ..layouts import LAYOUTS
-from ..settings import BACKDROPS, BODY_HELP, RANGES
+from ..io.formats import DPI
+from ..io.paper import MARGIN, ORIENTATION_HELP, PAGE_HELP
+from ..layouts import FORMAT_HELP, LAYOUTS
+from ..settings import BACKDROPS, BODY_HELP, FONT_HELP, RANGES, WORDS
 from .guard import GuardedBlocks
 
 _PARAMETERS = {
@@ -21,11 +22,15 @@ _PARAMETERS = {
     "face": '"subject", or a place in the list from /faces; /batch also takes "all"',
     "styles": "Names or seeds; None is every name",
     "layout": "; ".join(f"{name}: {layout.help}" for name, layout in LAYOUTS.items()),
-    "format": (
-        f"{', '.join(FORMATS)}, or for an animation {', '.join(ANIMATION_FORMATS)}; "
-        "the first unless given"
-    ),
+    "format": f"{FORMAT_HELP}; the first unless given",
     "dpi": DPI.help,
+    "page": PAGE_HELP,
+    "orientation": ORIENTATION_HELP,
+    "margin": MARGIN.help,
+    **{name: words.help for name, words in WORDS.items()},
+    "font": f"{FONT_HELP}, as handle_file(path)",
+    "people": 'In order, each as {"photo": 0, "face": 1} with any settings of their own; '
+    "a photo that none names gives everyone in it",
 }
 # Gradio writes a file's `url` into its snippets, as handle_file(url).
 _PHOTO = {"path": "me.jpg", "url": "me.jpg", "meta": {"_type": "gradio.FileData"}}

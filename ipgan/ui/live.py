@@ -9,10 +9,12 @@ from typing import Any
 from .. import batch, export
 from ..bundled import EXAMPLES
 from ..caricaturist import Caricaturist
-from ..export.saved_settings import dump_document, load_document
+from ..export.saved_settings import Document, dump_document, load_document
 from ..geometry.alignment import Alignment
+from ..groups import Sitter, gather
 from ..images import Photo, reference_image
 from ..io.files import write_bytes
+from ..layouts import LAYOUTS
 from ..layouts.output import Output
 from ..portrait import crop
 from ..settings import Settings, check_style
@@ -99,6 +101,8 @@ class Live:
                 return offer(archive.pack(self._storage, f"{output.layout}s.zip", work, files))
         if output.layout == "scene":
             data = export.encode(cached.scene(document), output.format, output.dpi)
+        elif LAYOUTS[output.layout].gathers:
+            data = batch.render_group(self.artist, self._everyone(cached, document), output)
         else:
             data = render(one_face(output))
         return offer(self._storage.put(name + output.suffix, data))
@@ -119,6 +123,13 @@ class Live:
         if isinstance(style, Photo):
             reply["reference"] = previews.data_url(reference_image(style), lossless=True)
         return reply
+
+    def _everyone(self, cached: CachedPhoto, document: Document) -> list[Sitter]:
+        """From left to right, each as they were last shaped."""
+        return [
+            dataclasses.replace(sitter, settings=document.settings_for(sitter.face))
+            for sitter in gather(self.artist, [cached.photo], labels=["The photo"])
+        ]
 
     def _read(self, message: Any) -> PageRequest:
         return PageRequest.read(message, lambda name: self._photos.get(name).photo)

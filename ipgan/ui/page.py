@@ -18,7 +18,7 @@ from .page_batches import PageBatches
 from .page_request import for_page
 from .widgets import Controls, button, fold, part
 
-_FORMATS = {"png": "PNG", "jpeg": "JPEG", "webp": "WebP"}
+_FORMATS = {"png": "PNG", "jpeg": "JPEG", "webp": "WebP", "pdf": "PDF"}
 _EXPORT: dict[str, Any] = {"layout": "portrait", "format": "png", "dpi": 300}
 """The choices under Export, at first."""
 
@@ -60,7 +60,13 @@ def _config(live: Live, batches: PageBatches) -> dict[str, Any]:
         "features": FEATURES,
         "ranges": {name: vars(span) for name, span in RANGES.items()},
         "layouts": {
-            name: {"label": layout.label, "formats": layout.formats, "perFace": layout.per_face}
+            name: {
+                "label": layout.label,
+                "formats": layout.formats,
+                "perFace": layout.per_face,
+                "paged": layout.paged,
+                "sized": layout.sized,
+            }
             for name, layout in LAYOUTS.items()
         },
         "formats": _FORMATS,
@@ -88,7 +94,7 @@ def _folded(controls: Controls) -> None:
         layouts = [(layout.label, name) for name, layout in LAYOUTS.items()]
         controls.add("layout", gr.Radio(layouts, value=_EXPORT["layout"], label="What"))
         formats = [(label, name) for name, label in _FORMATS.items()]
-        note = "An animation is a GIF unless you pick WebP"
+        note = "An animation is a GIF unless you pick WebP; PDF is for a caricature or a group"
         controls.add(
             "format", gr.Radio(formats, value=_EXPORT["format"], label="Format", info=note)
         )

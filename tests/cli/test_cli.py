@@ -46,7 +46,7 @@ def test_help_imports_nothing_slow():
 def test_drawing_imports_neither_gradio_nor_extras(tmp_path):
     modules = imported_by("draw", bundled.EXAMPLES[0], "-o", tmp_path)
     assert (tmp_path / "astronaut.png").exists()
-    assert not modules & {"gradio", "matplotlib", "torchvision", "huggingface_hub"}
+    assert not modules & {"gradio", "matplotlib.pyplot", "torchvision", "huggingface_hub"}
 
 
 def test_flags_draw_what_the_library_draws(ipgan, artist):
@@ -130,7 +130,7 @@ def test_a_file_is_replaced_only_when_asked(ipgan):
         ("draw me.jpg -o a.png --save-settings a.png --overwrite", "both"),
         ("draw me.jpg -o me.jpg/a.png", "cannot be written: not a directory"),
         ("draw me.jpg -o a.tif", "png or jpeg or webp"),
-        ("draw me.jpg -o x.pdf", "For a folder, write -o x.pdf/"),
+        ("draw me.jpg -o x.tiff", "For a folder, write -o x.tiff/"),
         ("draw me.jpg -o x.SVG --format png", "'.SVG'"),
         ("draw me.jpg -o x.mp4 --layout animation", "gif or webp"),
         ("draw me.jpg -o a.png --format webp", "webp"),
@@ -157,10 +157,57 @@ def test_faces_and_styles_are_listed(ipgan, artist):
 def test_the_examples_in_the_docs_run(ipgan, group):
     block = (ROOT / "docs/cli.md").read_text("utf-8").split("```sh\n")[1].split("```")[0]
     Path("team").mkdir()
-    for name in ("painting.jpg", "team/hopper.jpg"):
+    for name in ("painting.jpg", "team/hopper.jpg", "a.jpg", "b.jpg"):
         shutil.copy(bundled.EXAMPLES[1], name)
     group.save("party.jpg")
     for line in block.splitlines():
         code, out, err = ipgan(line.removeprefix("ipgan "))
         assert (code, err) == (0, "")
-        assert all(Image.open(path).width >= 256 for path in out.splitlines()) and out
+        pictures = [path for path in out.splitlines() if not path.endswith((".pdf", ".zip"))]
+        assert all(Image.open(path).width >= 256 for path in pictures) and out
+
+
+def test_saved_settings_redraw_a_page_with_its_words(ipgan):
+    flags = "--page 4x6 --orientation landscape --margin 3 --dpi 60 --format jpeg --body wave"
+    words = "--caption '<b>$5 & 100%</b>' --name Zoë --bubble Hi"
+    assert ipgan(f"draw me.jpg -o first {flags} {words} --save-settings card.json")[0] == 0
+    assert ipgan("draw me.jpg -o again --settings card.json")[0] == 0
+    assert Path("again/me.jpg").read_bytes() == Path("first/me.jpg").read_bytes()
+    assert Image.open("again/me.jpg").size == (360, 240)
+    assert ipgan("draw me.jpg -o other --settings card.json --layout sticker")[0] == 0
+    assert Image.open("other/me.png").size == (512, 512)
+
+
+def test_saved_settings_redraw_a_group_from_its_photos_in_any_order(ipgan, group):
+    group.save("us.png")
+    people = "--person us.png:0 name=007 alpha=2 --person me.jpg bubble=Hi"
+    flags = f"--layout group --page a4 --dpi 50 --caption Us {people} --bodies wave cheer"
+    assert ipgan(f"draw me.jpg us.png -o gift.pdf {flags} --save-settings gift.json")[0] == 0
+    saved = json.loads(Path("gift.json").read_text())["group"]
+    assert [(each["name"], each["alpha"], each["body"], each["bubble"]) for each in saved] == [
+        ("007", 2, "wave", ""),
+        ("", 1, "cheer", "Hi"),
+    ]
+    assert ipgan("draw us.png me.jpg -o again --settings gift.json")[0] == 0
+    assert Path("again/group.pdf").read_bytes() == Path("gift.pdf").read_bytes()
+    assert ipgan("draw us.png me.jpg -o again --settings gift.json --alpha 0")[0] == 0
+    assert Path("again/group-2.pdf").read_bytes() != Path("gift.pdf").read_bytes()
+    assert "not among these" in ipgan("draw me.jpg -o short.pdf --settings gift.json")[2]
+
+
+@pytest.mark.parametrize(
+    ("flags", "says"),
+    [
+        ("--caption 你好", "give a font"),
+        ("--caption Hi --font me.jpg", "TrueType"),
+        ("--names Ann", "need --layout group"),
+        ("--layout group --names Ann Ben", "2 for a group of 1"),
+        ("--layout group --person you.jpg", "one of the photos"),
+        ("--layout group --person me.jpg Ann", "SETTING=VALUE"),
+        ("--layout group --person me.jpg alpha=much", "alpha must be a number"),
+        ("--page avatar --bubble Hi", "no more words"),
+    ],
+)
+def test_a_gift_that_cannot_be_made_says_why(ipgan, flags, says):
+    code, _, errors = ipgan(f"draw me.jpg -o gift.png {flags}")
+    assert (code, says in errors, Path("gift.png").exists()) == (1, True, False)

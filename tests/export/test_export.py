@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageSequence
 from scipy import ndimage
 
-from ipgan import IpganError, Settings, export, sheets
+from ipgan import IpganError, Settings, bundled, export, sheets
 from ipgan.animation import animate
 from ipgan.io import files
 
@@ -124,3 +124,14 @@ def test_the_strip_runs_through_the_alphas(artist, portrait):
     for index, alpha in enumerate(sheets.ALPHAS):
         cell = strip.crop((64 * index, 0, 64 * index + 64, 64))
         assert cell.tobytes() == artist.draw(portrait, size=64, alpha=alpha).image.tobytes()
+
+
+@pytest.mark.parametrize("backdrop", ["#00ff00", "transparent"])
+def test_an_animation_shows_the_backdrop_beyond_the_photo(artist, backdrop):
+    tight = Image.open(bundled.EXAMPLES[3]).resize((512, 512)).crop((130, 0, 390, 512))
+    settings = Settings(size=128, backdrop=backdrop)
+    loop = Image.open(io.BytesIO(animate(artist, artist.prepare(tight), settings, "webp")))
+    for frame in ImageSequence.Iterator(loop):
+        edge = np.asarray(frame.convert("RGBA"), float)[20:60, [0, -1]]
+        shown = edge[..., 3] if backdrop == "transparent" else edge - (0, 255, 0, 255)
+        assert np.abs(shown).mean() < 5

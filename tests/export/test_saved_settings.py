@@ -123,7 +123,7 @@ def test_whole_numbers_may_have_a_point():
         (b'{"photo": "me.jpg"}', "fingerprint"),
         (b'{"others": [{"face": 1}]}', "fingerprint"),
         (b'{"others": [{"style": "oil"}]}', "may hold photo, face, alpha"),
-        (b'{"export": {"page": "a4"}}', "may hold layout"),
+        (b'{"export": {"frame": "oak"}}', "may hold layout"),
         (b'{"face": -1}', "face must be"),
         (b'{"style": {"png": "!"}}', "embedded picture"),
         (b"[1]", "one JSON object"),

@@ -14,7 +14,10 @@ from gradio_client.exceptions import AppError
 from PIL import Image
 from playwright.sync_api import expect
 
-from ipgan import Settings, export
+from ipgan import Settings, bundled, export
+from ipgan.export.saved_settings import load_document
+from ipgan.groups import Member, draw_group, gather
+from ipgan.pages import Page
 from ipgan.settings import RANGES
 
 DOCS = Path(__file__).parents[2] / "docs" / "api.md"
@@ -150,3 +153,33 @@ def test_the_documented_examples_run(app, photos, tmp_path, monkeypatch):
     assert Image.open(names["sticker"]).mode == "RGBA"
     assert len(names["faces"]) == 2
     assert [entry["error"] for entry in names["report"]] == [None, None]
+
+
+def test_a_group_is_the_librarys_and_its_settings_name_everyone(client, artist, photos):
+    files = [photos["group"], photos["hopper"]]
+    font = bundled.FONT.read_bytes()
+    picture, text = client.predict(
+        photos=[handle_file(file) for file in files],
+        people=[{"photo": 1, "name": "Grace", "alpha": 2}],
+        caption="Us",
+        font=handle_file(bundled.FONT),
+        page="4x6",
+        dpi=60,
+        api_name="/group",
+    )
+    members = [Member(1, own={"name": "Grace", "alpha": 2})]
+    sitters = gather(artist, files, Settings(caption="Us", font=font), members)
+    assert np.array_equal(Image.open(picture), draw_group(sitters, Page("4x6", dpi=60)))
+    saved = load_document(text)
+    assert [person.settings.name for person in saved.group] == ["Grace", "", ""]
+    assert saved.export == {"layout": "group", "dpi": 60, "page": "4x6"}
+
+
+def test_pages_and_packs_come_as_files(client, photos):
+    photo = handle_file(photos["hopper"])
+    page, _ = client.predict(photo=photo, page="4x6", dpi=60, format="pdf", api_name="/caricature")
+    assert Path(page).read_bytes().startswith(b"%PDF")
+    pack, _ = client.predict(photo=photo, layout="stickers", api_name="/caricature")
+    assert len(zipfile.ZipFile(pack).namelist()) == 10
+    with pytest.raises(AppError, match="must be uploaded"):
+        client.predict(photo=photo, caption="Hi", font="font.ttf", api_name="/caricature")

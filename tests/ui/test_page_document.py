@@ -39,7 +39,7 @@ def test_one_history_undoes_and_redoes_every_kind_of_change(visit, artist, photo
         visit.comes_to_show(artist.draw(photos["group"], face=1, alpha=3).image)
 
     def sticker():
-        page.get_by_label("Sticker").check()
+        page.get_by_label("Sticker", exact=True).check()
         expect(page.locator("#tools .hint")).to_contain_text("Sticker")
 
     oil, second = visit.button("Oil").click, visit.button("Face 2").click
@@ -54,7 +54,7 @@ def test_one_history_undoes_and_redoes_every_kind_of_change(visit, artist, photo
         assert visit.save() == stage
     expect(visit.button("Undo")).to_be_disabled()
     expect(visit.number("alpha")).to_have_value("1")
-    expect(page.get_by_label("Sticker")).not_to_be_checked()
+    expect(page.get_by_label("Sticker", exact=True)).not_to_be_checked()
     for _ in stages[1:]:
         page.keyboard.press("Control+Shift+z")
     assert visit.save() == stages[-1]

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from ipgan.groups import draw_group, gather
 from ipgan.layouts import LAYOUTS
 
 JAW = 3
@@ -110,7 +111,7 @@ def test_exports_follow_the_choices(visit):
     assert (picture.format, picture.size, picture.info["dpi"]) == ("JPEG", (600, 600), (150, 150))
 
     visit.number("size").fill("128")
-    page.get_by_label("Sticker").check()
+    page.get_by_label("Sticker", exact=True).check()
     visit.button("Download").click()
     expect(visit.toast).to_contain_text("JPEG cannot hold")
     page.get_by_label("PNG").check()
@@ -132,7 +133,7 @@ def test_every_download_follows_export(visit, photos):
     picture = Image.open(io.BytesIO(visit.download(visit.button("Download PNG"))[1]))
     assert (picture.size, picture.info["dpi"]) == ((200, 200), pytest.approx((300, 300), abs=0.1))
 
-    page.get_by_label("Sticker").check()
+    page.get_by_label("Sticker", exact=True).check()
     page.get_by_label("WebP").check()
     expect(visit.button("Download WebP")).to_be_visible()
     archive = zipfile.ZipFile(io.BytesIO(visit.download(visit.button("Download all 2"))[1]))
@@ -179,3 +180,17 @@ def test_a_drag_is_in_the_whole_photo_on_its_own_face_alone(visit, photos, diffe
     visit.button("α 0.5").click()
     document = visit.saved()
     assert [document.settings_for(face).alpha for face in (0, 1)] == [0.5, 0.5]
+
+
+def test_export_makes_groups_packs_and_pdfs(visit, artist, photos, difference):
+    page = visit.page
+    visit.upload(photos["group"])
+    visit.unfold("Export")
+    page.get_by_label("Group", exact=True).check()
+    picture = Image.open(io.BytesIO(visit.download(visit.button("Download PNG"))[1]))
+    assert difference(picture, draw_group(gather(artist, [photos["group"]]))) < 0.05
+    page.get_by_label("PDF", exact=True).check()
+    assert visit.download(visit.button("Download PDF"))[1].startswith(b"%PDF")
+    page.get_by_label("Sticker pack").check()
+    archive = zipfile.ZipFile(io.BytesIO(visit.download(visit.button("Download ZIP"))[1]))
+    assert len(archive.namelist()) == 10

@@ -19,6 +19,17 @@ ON_FACE = (
 )
 # fmt: on
 """The control points on the face, each the mean of these landmarks."""
+_NAMED_LANDMARKS = {
+    "left temple": 0, "right temple": 16, "chin": 8,
+    "left brow end": 17, "left brow": 19, "left brow head": 21,
+    "right brow end": 26, "right brow": 24, "right brow head": 22,
+    "left upper lid": 37, "left lower lid": 40, "right upper lid": 43, "right lower lid": 46,
+    "left mouth corner": 48, "right mouth corner": 54, "upper lip": 51, "lower lip": 57,
+}  # fmt: skip
+NAMED_POINTS = {
+    name: [group[0] for group in ON_FACE].index(mark) for name, mark in _NAMED_LANDMARKS.items()
+}
+"""Left and right are the picture's."""
 RAYS = torch.linspace(-2.15, 2.15, 9)
 """The directions, clockwise from straight up, of the control points on the head's outline."""
 HAIRLINE = 3

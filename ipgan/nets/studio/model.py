@@ -23,7 +23,7 @@ from .analysis.guides import GUIDES
 from .analysis.view import CELLS, View, resized
 from .bodies.fitting import measured, stand
 from .box import Box
-from .controller import EARS, HEAD, NOISE, NOISE_LIMIT, STEERED, Controller, outline
+from .controller import EARS, HEAD, NAMED_POINTS, NOISE, NOISE_LIMIT, STEERED, Controller, outline
 from .drawing.figure import draw_figure
 from .drawing.underpainting import Underpainting
 from .filters import ramp
@@ -74,6 +74,7 @@ class Studio(Model):
     config_type = StudioConfig
     frame = FRAME
     head = slice(HEAD)
+    named_points = NAMED_POINTS
 
     codes: Tensor
 

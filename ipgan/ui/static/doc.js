@@ -73,10 +73,12 @@ export function withEntries({ unplaced: _, ...doc }, entries, atHand) {
     .filter(({ photo }) => photo)
     .map((each) => ({ photo: each.photo, face: each.face, shape: shapeOf(each) }));
   const kept = doc.people.filter((person) => !saved.some((other) => isSame(other, person)));
+  // A page is part of the picture, so only the file's own holds.
+  const choices = only(doc.output, (name) => name in config.export);
   const loaded = {
     look: lookOf(entries),
     people: [...saved, ...kept],
-    output: { ...doc.output, ...entries.export },
+    output: { ...choices, ...entries.export },
   };
   if (atHand) return loaded;
   const [shown] = doc.people;

@@ -10,8 +10,10 @@ const REASONS = {
   styles: ({ strength }) => strength === 0 && "No style shows while the paint strength is 0.",
   backdrops: () => state.view === "scene" && "The whole photo keeps its own backdrop.",
   size: (_, { layout }) =>
-    (state.view === "scene" || !takesSize(layout)) && "The whole photo keeps its own size.",
-  dpi: (_, { layout }) => !takesDpi(layout) && "An animation has no print size.",
+    state.view === "scene" || layout === "scene"
+      ? "The whole photo keeps its own size."
+      : !takesSize(layout) && "Stickers have the size that chat apps take.",
+  dpi: (_, { layout }) => !takesDpi(layout) && "An animation or a sticker pack has no print size.",
 };
 
 export function markIdleControls() {

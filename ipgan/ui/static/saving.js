@@ -36,10 +36,10 @@ export function saving(element) {
     ),
   });
   watch(() => {
-    const { layout, dpi } = state.doc.output;
+    const { layout, dpi, page } = state.doc.output;
     const inches = state.settings.size / dpi;
     element.querySelector(".hint").textContent =
-      dpi > 0 && SQUARE.includes(layout)
+      dpi > 0 && !page && SQUARE.includes(layout)
         ? `Prints ${(CM_PER_INCH * inches).toFixed(1)} cm (${inches.toFixed(1)} in) wide.`
         : "";
   });

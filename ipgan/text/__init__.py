@@ -1,0 +1,1 @@
+"""Words: the fonts that they are set in, and the ribbons, tags and bubbles that carry them."""
