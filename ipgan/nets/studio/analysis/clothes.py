@@ -58,5 +58,5 @@ def cleaned(colour: Colour) -> Colour:
     light, a, b = to_lab(colour)
     purity = np.interp(np.hypot(a, b), (4, 16, 60), (0.4, 1.15, 0.9))
     return to_rgb(
-        (np.interp(light, (0, 25, 55, 75, 100), (20, 33, 62, 89, 96)), a * purity, b * purity)
+        (np.interp(light, (0, 25, 55, 75, 100), (20, 32, 58, 85, 96)), a * purity, b * purity)
     )

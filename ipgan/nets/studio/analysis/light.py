@@ -2,7 +2,7 @@
 
 Hue is corrected freely, towards the narrow range that all skin lies in. Lightness is the
 photo's, raised as far as things other than skin show it to be dim: dark skin is not underexposure.
-The worse the light, the more the reader's estimate of the skin's tone counts.
+The reader's estimate of the skin's tone limits that, and overrules only a photo far from it.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ _SKIN_RANGE = 3.5
 _DARKEST, _LIGHTEST = 35.0, 82.0
 """Beyond these, features cannot be told from the skin."""
 _MOST_DIMNESS = 0.62
-_MOST_TRUST, _MIDDLE_TONE, _TONE_SPREAD = 0.8, 65.0, 1.4
+_MIDDLE_TONE, _TONE_SPREAD, _READER_ERROR = 67.0, 1.4, 8.0
 _LEAST_COLOUR = 0.012
 _CHEEKS = (116, 118, 100, 36, 205, 187, 147)
 
@@ -46,11 +46,11 @@ def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | Non
     """`tone` is the L* that the reader expects of this skin in good light."""
     cheeks = view.mask(*view.both(_CHEEKS))
     weights = (cheeks + 0.1 * regions.face * regions.head) * (regions.seen["face"] ** 2 + 0.01)
-    seen = typical(view.small, weights, 0.42, 0.88) + 0.004
+    seen = typical(view.small, weights, 0.25, 0.8) + 0.004
     gain = float(np.exp(_dimness(view, regions, in_photo)))
     light, *hue = to_lab(seen * min(gain, 1 / seen.max()))
     if tone is not None:
-        light = _in_good_light(view, weights, light, gain, tone)
+        light = _in_good_light(to_lab(seen)[0], light, tone)
     light = float(np.logaddexp(light / 4, _DARKEST / 4) * 4)
     light = float(-np.logaddexp(-light / 3, -_LIGHTEST / 3) * 3)
     if _is_monochrome(view.small[:, in_photo > 0.5]):
@@ -71,19 +71,15 @@ def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | Non
     return Light(skin, gain * cast / np.dot(cast, LUMA), False)
 
 
-def _in_good_light(view: View, weights: Tensor, light: float, gain: float, tone: float) -> float:
-    """The skin's L*: the photo's own in soft, ample light, and the reader's the more it is not."""
-    shaded, lit = (
-        to_lab(typical(view.small, weights, *ranks))[0] for ranks in ((0.1, 0.4), (0.7, 0.95))
-    )
-    doubt = (
-        3.5 * np.log(gain)
-        + np.clip((lit - shaded) / 25 - 0.4, 0, 1)
-        + (abs(tone - light) / 16) ** 2
-    )
+def _in_good_light(seen: float, raised: float, tone: float) -> float:
+    """The skin's L*, from the photo's own, that `raised` by its dimness, and the reader's `tone`.
+
+    It is lightened only as far as both the reader and the dimness allow, or if the reader is sure.
+    """
     # The reader hedges towards the middle, which would lighten dark skin and darken pale skin.
-    tone = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE)
-    return float(light + (tone - light) * np.clip(0.3 + doubt, 0, _MOST_TRUST))
+    excess = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE) - seen
+    sure = 0.75 * np.sign(excess) * max(abs(excess) - _READER_ERROR, 0)
+    return float(seen + (max(min(excess, raised - seen), sure) if excess > 0 else sure))
 
 
 def typical(photo: Tensor, weights: Tensor, low: float = 0.25, high: float = 0.75) -> Colour:
@@ -114,7 +110,7 @@ def _dimness(view: View, regions: Regions, in_photo: Tensor) -> float:
     around += 0.0046 * max(92 - brightest, 0)
     # Bright eyes show that a dark room and dark clothes are just that.
     return min(
-        around * np.interp(whites, (35, 65), (1, 0.3)) + 0.0025 * max(50 - whites, 0), _MOST_DIMNESS
+        around * np.interp(whites, (35, 60), (1, 0.15)) + 0.0025 * max(50 - whites, 0), _MOST_DIMNESS
     )
 
 
