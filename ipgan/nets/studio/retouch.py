@@ -1,6 +1,6 @@
 """Repaints skin and hair in the person's own colours, keeping the painter's modelling of them.
 
-What reaches the picture from the photo is only brightness against its surroundings, and little of
+From a poor photo, only brightness against its surroundings reaches the picture, and little of
 that. So a lamp's colour, a shadow or a blotch cannot become part of the face.
 """
 
@@ -49,7 +49,7 @@ def retouched(
     )
     hairs = (hair + BLACK) * (guide["hair_form"] * (0.4 + 0.6 * modelling)).exp() - BLACK
     faces = torch.lerp(faces, beard * form.exp(), 0.9 * guide["beard"])
-    face, mane = guide["face"], guide["hair"]
+    face, mane = guide["face"] * (1 - guide["faithful"] * modelling * (1 - guide["beard"])), guide["hair"]
     hats = hat * guide["hat"] * (0.3 * guide["hair_form"].clamp_max(0)).exp()
     smooth = [
         faces * face + hairs * mane + hats,
@@ -57,9 +57,9 @@ def retouched(
         guide["level"],
         guide["relief"],
     ]
-    smooth += [guide["hair_level"], mane + 0.5 * guide["hat"]]
-    painted, rest, level, gain, hair_level, mane = doubled(torch.cat(smooth, 1)).split(
-        [3, *[1] * 5], 1
+    smooth += [guide["hair_level"], mane + 0.5 * guide["hat"], guide["face"] + mane + guide["hat"]]
+    painted, rest, level, gain, hair_level, mane, head = doubled(torch.cat(smooth, 1)).split(
+        [3, *[1] * 6], 1
     )
 
     relief = (logs - level).mul_(gain)
@@ -69,5 +69,5 @@ def retouched(
 
     shade = -2.1 * (form + blur(halved(relief), 1.1)) * guide["face"]
     shade = doubled(shade - 1.1 * guide["hair_form"] * guide["hair"])
-    lines = torch.lerp(fields.new_tensor(NO_LINE), fields[:, :1], rest)
+    lines = torch.lerp(fields[:, :1], fields.new_tensor(NO_LINE), head)
     return torch.cat([colour.mul_(2).sub_(1), lines, shade], 1)

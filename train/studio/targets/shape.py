@@ -34,16 +34,16 @@ class Trait:
 
 TRAITS = {
     "cheeks": Trait(2.2, -0.15, 0.12),
-    "jaw": Trait(3.2, -0.22, 0.2),
+    "jaw": Trait(3.6, -0.26, 0.25),
     "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
-    "chin": Trait(3.0, -0.42, 0.42),
+    "chin": Trait(3.4, -0.5, 0.46),
     "nose": Trait(2.7, -0.26, 0.3, 0.01),
     "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
-    "mouth": Trait(1.5, -0.03, 0.26, 0.11),
+    "mouth": Trait(2.0, -0.1, 0.28, 0.06),
     "length": Trait(1.3, -0.08, 0.13),
-    "eyes": Trait(1.3, 0.04, 0.32, 0.13),
+    "eyes": Trait(1.3, 0.03, 0.3, 0.11),
     "brows": Trait(1.2, -0.12, 0.28, 0.04),
-    "brow_tilt": Trait(-0.3, -0.04, 0.02, -0.008),
+    "brow_tilt": Trait(0.0, -0.04, 0.02, -0.005),
 }
 HEAD_SCALE, BODY_SCALE = 1.2, 0.58
 _DISTINCTIVE = 0.55
@@ -52,7 +52,7 @@ _CHILD_GAIN, _PROFILE_GAIN = 0.25, 0.25
 """What is left of the exaggeration for a child, and for a face in profile."""
 _CHILDLIKE = {"jaw": 0.05, "chin": -0.12, "nose": -0.1, "mouth": -0.07, "eyes": 0.08, "brows": 0.03}
 """What is added for a child."""
-_FRIENDLINESS = 0.026
+_FRIENDLINESS = 0.018
 """How far everyone's mouth turns up at the corners, in outer-eye spans."""
 _NECK = (0.0, 0.5, 0.34)
 """Where the neck meets the head, on the average face."""

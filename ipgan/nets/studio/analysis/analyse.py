@@ -151,4 +151,6 @@ def _isolated(view: View, regions: Regions, light: Light) -> tuple[Tensor, Tenso
             )
     size = view.photo.shape[-1]
     photo = torch.lerp(resized(fill, size), light.corrected(view.photo), resized(person, size))
-    return photo, torch.lerp(fill, small, person)
+    small = torch.lerp(fill, small, person)
+    evening = light.evening(view, regions, small)
+    return photo.mul_(resized(evening, size)).clamp_max_(1), small.mul_(evening).clamp_max_(1)

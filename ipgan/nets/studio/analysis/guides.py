@@ -24,6 +24,7 @@ GUIDES = {
     "beard": "how much of the skin whiskers cover",
     "level": "the skin's local log brightness",
     "relief": "the factor on the skin's departure from that",
+    "faithful": "how much of the skin keeps the painter's own colour",
     "form": "the tone that rounds the face",
     "blush": "where the skin is warmer",
     "hair_level": "the hair's local log brightness",
@@ -32,6 +33,7 @@ GUIDES = {
 _OUTER_LIPS = (61, 40, 37, 0, 267, 270, 291), (61, 91, 84, 17, 314, 321, 291)
 _CENTRAL = (70, 66, 9, 296, 300, 346, 425, 432, 424, 200, 204, 212, 205, 117)
 _PAIRED = (103, 108, 21, 105, 33, 133, 234, 50, 129, 45, 61, 58, 136, 148, 83)
+_GRAIN, _MOST_FAITHFUL = (0.06, 0.12), 0.85
 _USUAL_RELIEF = 0.19
 """The spread of a face's log brightness about its local mean, as it is painted."""
 
@@ -66,7 +68,6 @@ def _drawn_over(view: View, regions: Regions, subject: Subject) -> Tensor:
     """Where curves take the place of what the photo shows."""
     geometry = subject.geometry
     shapes = [between(*lids) for lids in view.both([UPPER_LID, LOWER_LID])]
-    shapes += [between(brow - 0.014j, brow + 0.014j) for brow in geometry.brows]
     shapes.append(between(*view.points[np.array(_OUTER_LIPS)]))
     hidden = ramp(view.blur(view.mask(*shapes), 0.007), 0.3, 0.9)
     if not subject.has("glasses"):
@@ -89,7 +90,18 @@ def _skin(
     # Likeness lies around the features. On a cheek or a forehead, relief is mostly blotches.
     central = ramp(view.blur(view.mask(view.points[list(_CENTRAL)]), 0.045), 0.1, 0.7)
     gain *= float(np.interp(abs(view.yaw), (0.5, 0.9), (1, 0.55)))
-    return {"level": level, "relief": gain * skin * (0.45 + 0.65 * central)}
+    # The better the photo, the more of it can be believed.
+    quality = np.interp(_grain(view, bare), _GRAIN, (1, 0.3)) * np.interp(spread, (0.17, 0.32), (1, 0.25))
+    quality *= np.interp(abs(view.yaw), (0.3, 0.7), (1, 0.4)) * (1 - 0.3 * child)
+    faithful = _MOST_FAITHFUL * float(quality) * view.blur(skin, 0.012) * (0.65 + 0.35 * central)
+    return {"level": level, "relief": gain * skin * (0.45 + 0.65 * central), "faithful": faithful}
+
+
+def _grain(view: View, skin: Tensor) -> float:
+    """How much of the skin's colour is noise, as it is in the dark or after heavy compression."""
+    logs = (view.small + BLACK).log()
+    tint = view.blur(logs[0] - logs[2], 0.008)
+    return float(((tint - view.mean(tint, skin, 0.05)).abs() * skin).sum() / (skin.sum() + 1e-6))
 
 
 def _lopsided(view: View, relief: Tensor, skin: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from ....vector.canvas import Colour
 from ..colour import LUMA, luma, to_lab, to_rgb
+from ..filters import ramp
 from .marks import LOWER_LID, UPPER_LID
 from .regions import Regions
 from .view import View, grey
@@ -40,6 +41,13 @@ class Light:
 
     def corrected(self, photo: Tensor) -> Tensor:
         return (photo * torch.from_numpy(self.gains).float().view(3, 1, 1)).clamp_max_(1)
+
+    def evening(self, view: View, regions: Regions, photo: Tensor) -> Tensor:
+        """The factors on a corrected `photo` that make every broad part of the face its `skin`."""
+        bare = regions.seen["face"] ** 4 * (1 - regions.beard) * grey(photo) ** 2
+        local = view.mean(photo, bare, 0.17) + 0.01
+        skin = torch.from_numpy(self.skin).float().view(3, 1, 1) + 0.01
+        return (skin / local).clamp(0.4, 3) ** (regions.face * ramp(regions.head, 0.0, 0.2))
 
 
 def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | None) -> Light:

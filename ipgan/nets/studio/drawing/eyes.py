@@ -109,8 +109,8 @@ def draw_brows(pen: Pen, subject: Subject, face: Path) -> None:
         if pen["flat"] > 0.7:
             pen.canvas.fill(ribbon(line, widths), colour, 1, face)
             continue
-        pen.canvas.fill(ribbon(line, 1.2 * widths), colour, 0.25, face)
-        pen.canvas.fill(ribbon(line, 0.85 * widths), colour, 0.68, face)
+        pen.canvas.fill(ribbon(line, 1.2 * widths), colour, 0.14, face)
+        pen.canvas.fill(ribbon(line, 0.85 * widths), colour, 0.55, face)
         # Hairs stand up at the inner end, and lie down towards the outer one.
         at = np.repeat(np.arange(_POINTS - 3), 2)
         way = unit(np.diff(line))[at]
