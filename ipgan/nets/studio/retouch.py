@@ -49,7 +49,10 @@ def retouched(
     )
     hairs = (hair + BLACK) * (guide["hair_form"] * (0.4 + 0.6 * modelling)).exp() - BLACK
     faces = torch.lerp(faces, beard * form.exp(), 0.9 * guide["beard"])
-    face, mane = guide["face"] * (1 - guide["faithful"] * modelling * (1 - guide["beard"])), guide["hair"]
+    face, mane = (
+        guide["face"] * (1 - guide["faithful"] * modelling * (1 - guide["beard"])),
+        guide["hair"],
+    )
     hats = hat * guide["hat"] * (0.3 * guide["hair_form"].clamp_max(0)).exp()
     smooth = [
         faces * face + hairs * mane + hats,

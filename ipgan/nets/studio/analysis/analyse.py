@@ -17,6 +17,7 @@ from ..parts import TONES
 from ..subject import Geometry, Subject
 from . import marks, shading
 from .colours import find_beard, find_palette
+from .expression import find_expression
 from .guides import find_guides
 from .hair import Strands
 from .hat import find_hat
@@ -85,7 +86,7 @@ def analyse(
         geometry=geometry,
         palette=palette,
         hair=hair,
-        expression=marks.find_expression(view, skin_level),
+        expression=find_expression(view, skin_level),
         attributes=attributes,
         yaw=view.yaw,
         profile=view.profile,

@@ -91,7 +91,9 @@ def _skin(
     central = ramp(view.blur(view.mask(view.points[list(_CENTRAL)]), 0.045), 0.1, 0.7)
     gain *= float(np.interp(abs(view.yaw), (0.5, 0.9), (1, 0.55)))
     # The better the photo, the more of it can be believed.
-    quality = np.interp(_grain(view, bare), _GRAIN, (1, 0.3)) * np.interp(spread, (0.17, 0.32), (1, 0.25))
+    quality = np.interp(_grain(view, bare), _GRAIN, (1, 0.3)) * np.interp(
+        spread, (0.17, 0.32), (1, 0.25)
+    )
     quality *= np.interp(abs(view.yaw), (0.3, 0.7), (1, 0.4)) * (1 - 0.3 * child)
     faithful = _MOST_FAITHFUL * float(quality) * view.blur(skin, 0.012) * (0.65 + 0.35 * central)
     return {"level": level, "relief": gain * skin * (0.45 + 0.65 * central), "faithful": faithful}

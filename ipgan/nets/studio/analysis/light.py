@@ -2,7 +2,7 @@
 
 Hue is corrected freely, towards the narrow range that all skin lies in. Lightness is the
 photo's, raised as far as things other than skin show it to be dim: dark skin is not underexposure.
-The reader's estimate of the skin's tone limits that, and overrules only a photo far from it.
+Where the eyes' whites show the face to be badly lit, the reader's estimate of its tone leads.
 """
 
 from __future__ import annotations
@@ -27,7 +27,9 @@ _SKIN_RANGE = 3.5
 _DARKEST, _LIGHTEST = 35.0, 82.0
 """Beyond these, features cannot be told from the skin."""
 _MOST_DIMNESS = 0.62
-_MIDDLE_TONE, _TONE_SPREAD, _READER_ERROR = 67.0, 1.4, 8.0
+_MIDDLE_TONE, _TONE_SPREAD = 67.0, 1.4
+_WHITES = (42, 62)
+"""The L* of eye whites in poor light and in good."""
 _LEAST_COLOUR = 0.012
 _CHEEKS = (116, 118, 100, 36, 205, 187, 147)
 
@@ -55,10 +57,11 @@ def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | Non
     cheeks = view.mask(*view.both(_CHEEKS))
     weights = (cheeks + 0.1 * regions.face * regions.head) * (regions.seen["face"] ** 2 + 0.01)
     seen = typical(view.small, weights, 0.25, 0.8) + 0.004
-    gain = float(np.exp(_dimness(view, regions, in_photo)))
+    whites = _eye_whites(view)
+    gain = float(np.exp(_dimness(view, regions, in_photo, whites)))
     light, *hue = to_lab(seen * min(gain, 1 / seen.max()))
     if tone is not None:
-        light = _in_good_light(to_lab(seen)[0], light, tone)
+        light = _in_good_light(to_lab(seen)[0], light, tone, whites)
     light = float(np.logaddexp(light / 4, _DARKEST / 4) * 4)
     light = float(-np.logaddexp(-light / 3, -_LIGHTEST / 3) * 3)
     if _is_monochrome(view.small[:, in_photo > 0.5]):
@@ -79,15 +82,24 @@ def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | Non
     return Light(skin, gain * cast / np.dot(cast, LUMA), False)
 
 
-def _in_good_light(seen: float, raised: float, tone: float) -> float:
+def _in_good_light(seen: float, raised: float, tone: float, whites: float) -> float:
     """The skin's L*, from the photo's own, that `raised` by its dimness, and the reader's `tone`.
 
-    It is lightened only as far as both the reader and the dimness allow, or if the reader is sure.
+    Bright eye `whites` show that the face is well lit, and then the photo's own stands.
     """
     # The reader hedges towards the middle, which would lighten dark skin and darken pale skin.
     excess = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE) - seen
-    sure = 0.75 * np.sign(excess) * max(abs(excess) - _READER_ERROR, 0)
-    return float(seen + (max(min(excess, raised - seen), sure) if excess > 0 else sure))
+    trust = np.interp(whites, _WHITES, (0.8, 0.1))
+    return float(
+        seen + max(trust * excess, min(excess, raised - seen) * (0.4 if excess < 0 else 1))
+    )
+
+
+def _eye_whites(view: View) -> float:
+    """Their L*."""
+    upper, lower = view.both([UPPER_LID, LOWER_LID])[..., 1:-1, None].transpose(1, 0, 2, 3)
+    eyes = view.at(grey(view.photo), upper + (lower - upper) * np.array([0.3, 0.5, 0.7]))
+    return float(to_lab([np.quantile(eyes, 0.95)] * 3)[0])
 
 
 def typical(photo: Tensor, weights: Tensor, low: float = 0.25, high: float = 0.75) -> Colour:
@@ -101,7 +113,7 @@ def typical(photo: Tensor, weights: Tensor, low: float = 0.25, high: float = 0.7
     return ((colours[:, order] * share).sum(1) / share.sum()).double().numpy()
 
 
-def _dimness(view: View, regions: Regions, in_photo: Tensor) -> float:
+def _dimness(view: View, regions: Regions, in_photo: Tensor, whites: float) -> float:
     """The log of the gain that the photo lacks, by its clothes, room, highlights and eyes."""
 
     def lack(weights: Tensor, low: float, high: float, usual: float) -> float:
@@ -110,15 +122,14 @@ def _dimness(view: View, regions: Regions, in_photo: Tensor) -> float:
         return max(usual - to_lab(typical(view.small, weights, low, high))[0], 0)
 
     highlights = (view.small.amax(0) * regions.person)[::2, ::2].flatten().topk(14).values[-1]
-    upper, lower = view.both([UPPER_LID, LOWER_LID])[..., 1:-1, None].transpose(1, 0, 2, 3)
-    eyes = view.at(grey(view.photo), upper + (lower - upper) * np.array([0.3, 0.5, 0.7]))
-    whites, brightest = (to_lab([level] * 3)[0] for level in (np.quantile(eyes, 0.95), highlights))
+    brightest = to_lab([highlights] * 3)[0]
     around = 0.0021 * lack(regions.seen["clothes"] ** 4, 0.7, 0.95, 75)
     around += 0.002 * lack(in_photo * (1 - regions.person), 0.2, 0.8, 65)
     around += 0.0046 * max(92 - brightest, 0)
     # Bright eyes show that a dark room and dark clothes are just that.
     return min(
-        around * np.interp(whites, (35, 60), (1, 0.15)) + 0.0025 * max(50 - whites, 0), _MOST_DIMNESS
+        around * np.interp(whites, (35, 60), (1, 0.15)) + 0.0025 * max(50 - whites, 0),
+        _MOST_DIMNESS,
     )
 
 

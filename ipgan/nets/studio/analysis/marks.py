@@ -6,19 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from ....faces.topology import IRISES
 from ....vector.canvas import Colour
 from ....vector.curves import Curve, Values, arc, tangents, through
-from ..subject import Expression
 from .regions import Regions
-from .view import View, both_sides
+from .view import View
 
 UPPER_LID = (33, 246, 161, 160, 159, 158, 157, 173, 133)
 LOWER_LID = (33, 7, 163, 144, 145, 153, 154, 155, 133)
-INNER_LIPS = (
-    (78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308),
-    (78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308),
-)
 _BROW_EDGES = (107, 66, 105, 63, 70), (55, 65, 52, 53, 46)
 FOLDS = {
     "lid": ((247, 30, 29, 27, 28, 56, 190), 0.012),
@@ -31,9 +25,6 @@ FOLDS = {
     "lower_crow": ((25, 31, 111, 116), 0.004),
 }
 """The vertices that each crease follows on the left side, and how far from them it may lie."""
-_AJAR = 0.036
-_SMILE = 0.018
-"""How far the corners of a smile lie above its middle."""
 _RIM_POINTS = 32
 
 
@@ -72,47 +63,6 @@ def find_folds(view: View, regions: Regions) -> tuple[Curve, Values]:
     depth = (valleys.max(1) / 0.06).clip(0, 1)[:, None] * view.facing
     shown = (view.at(regions.face - regions.beard, best).min(2) > 0.5) & (view.facing > 0.3)
     return best, np.where(shown, depth, -1)
-
-
-def find_expression(view: View, skin_level: float) -> Expression:
-    """`skin_level` is the log brightness of the cheeks."""
-    corners = view.front[both_sides((33, 133)), 0]
-    width = np.abs(corners[:, 0] - corners[:, 1])
-    lids = view.both([UPPER_LID, LOWER_LID])
-    gaze = (view.points[list(IRISES)] - lids[:, 0, [0, -1]].mean(1)) / view.right / width
-    weights = view.facing + 1e-3
-
-    top, bottom = view.points[np.array(INNER_LIPS)[:, 3:-3]]
-    # The mesh may close a smile that it cannot see well. Then only plain teeth count.
-    lacking = max(1 - float(np.abs(bottom - top).mean()) / _AJAR, 0)
-    top, bottom = (
-        lip + way * lacking * _AJAR / 2 * view.down for way, lip in ((-1, top), (1, bottom))
-    )
-    inside = through(top, 9) + through(bottom - top, 9) * np.linspace(0.12, 0.88, 9)[:, None]
-    red, green, _ = view.at(view.photo, inside) + 0.06
-    # Teeth are bright, and less red than lips, gums or tongue.
-    whiteness = np.log(green) - skin_level + 1.2 * (np.log(green / red) - _skin_tint(view))
-    rows = np.median(whiteness, 1) > np.interp(lacking, (0, 0.4), (-0.42, 0.05))
-    ends = np.flatnonzero(rows[:-1] & ~rows[1:])
-    teeth = 0.0 if not rows[:6].any() else (ends[0] + 1.5) / 9 if len(ends) else 1.0
-    # A broad smile shows teeth, even if they are too dim or too small to be seen.
-    corners, middle = view.front[[78, 308], 1].mean(), view.front[[13, 14], 1]
-    if not teeth and middle.mean() - corners > _SMILE and middle[1] - middle[0] < 4 * _SMILE:
-        teeth = 0.9 * (middle[1] - middle[0] > _SMILE)
-    elif lacking > 0.3 and middle.mean() - corners < _SMILE / 2:
-        teeth = 0.0
-    row = whiteness[max(1, int(4 * teeth))]
-    return Expression(
-        gaze=complex(np.average(gaze, 0, weights)),
-        teeth=float(teeth),
-        lower_teeth=bool(rows[-3:].any()),
-        tooth_gap=bool(teeth and min(row[3], row[5]) - row[4] > 0.3),
-    )
-
-
-def _skin_tint(view: View) -> float:
-    red, green, _ = view.at(view.photo, view.both([50, 205, 101]).ravel()).mean(1) + 0.06
-    return float(np.log(green / red))
 
 
 def sunglasses(view: View, attributes: dict[str, float], skin_level: float) -> float:

@@ -7,7 +7,7 @@ from matplotlib.path import Path
 
 from ....vector.canvas import path_of
 from ....vector.curves import Curve, arc, between, taper, through, unit
-from ..analysis.marks import INNER_LIPS
+from ..analysis.expression import INNER_LIPS
 from ..colour import WHITE, luma, mix
 from ..subject import Subject
 from .pen import Pen, toned
@@ -17,7 +17,7 @@ _OUTER_LIPS = (
     (61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291),
 )
 _POINTS = 41
-_AJAR = 0.07
+_AJAR = 0.1
 """Lips that are nearer than this, in crop units, are drawn together unless they smile."""
 _LEAST_SMILE = 0.05
 _TOOTH_EDGES = np.array([0.0, 0.36, 0.61, 0.78, 0.9])
@@ -35,9 +35,8 @@ def draw_mouth(pen: Pen, subject: Subject, face: Path) -> None:
         arc(mesh[list(_OUTER_LIPS[1])], 4, _POINTS),
     )
     gap = ((bottom - top) / down).real[_POINTS // 2]
-    lift = ((top[_POINTS // 2] - (top[0] + top[-1]) / 2) / down).real / pen.scale
     # Lips that are caught ajar are closed, and a narrow smile is opened enough to show its teeth.
-    smiling = subject.expression.teeth > 0 and lift > -0.002
+    smiling = subject.expression.teeth > 0
     closed = gap < _AJAR * pen.scale and not smiling
     bow = down * taper(_POINTS, 0.5, 0.9)
     if closed:
