@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,11 +34,18 @@ class _Stamps:
     clip: Path | None
 
 
+@dataclass(frozen=True)
+class _Inset:
+    canvas: Canvas
+    origin: complex
+    axis: complex
+
+
 class Canvas:
     """Marks in the order in which they are laid down. A shape [..., P] may be a batch of them."""
 
     def __init__(self) -> None:
-        self._marks: list[_Mark | _Stamps] = []
+        self._marks: list[_Mark | _Stamps | _Inset] = []
 
     def fill(
         self, shapes: Curve, colour: Colour, opacity: float = 1.0, clip: Path | None = None
@@ -88,6 +95,10 @@ class Canvas:
             rgba = np.column_stack([colours.clip(0, 1), np.full(len(centres), min(opacity, 1.0))])
             self._marks.append(_Stamps(prints[: len(centres)], matrices, rgba, clip))
 
+    def inset(self, other: Canvas, origin: complex, axis: complex) -> None:
+        """All the marks of `other`, with its point 0 at `origin` and its point 1 `axis` further."""
+        self._marks.append(_Inset(other, origin, axis))
+
     def show_painting(self, within: Curve) -> None:
         """Let the pixels that `render` is given fill the shape `within`."""
         self._marks.append(_Mark(path_of(within), None))
@@ -96,17 +107,15 @@ class Canvas:
         """RGBA of the picture's rows from `top`, where `painting` [rows, size, 4] covers those."""
         height, size, _ = painting.shape
         renderer = RendererAgg(size, height, 72)
-        to_pixels = Affine2D.from_values(
-            size / 2, 0, 0, -size / 2, size / 2, height + top - size / 2
-        )
+        whole = Affine2D.from_values(size / 2, 0, 0, -size / 2, size / 2, height + top - size / 2)
         context = renderer.new_gc()
         context.set_linewidth(0)
         context.set_snap(False)
-        clip = None
-        for mark in self._marks:
+        clip, frame = None, whole
+        for mark, to_pixels in self._placed(whole):
             wanted = mark.clip if isinstance(mark, _Stamps) or mark.colour else mark.path
-            if wanted is not clip:
-                clip = wanted
+            if wanted is not clip or to_pixels is not frame:
+                clip, frame = wanted, to_pixels
                 context.set_clip_path(None if clip is None else TransformedPath(clip, to_pixels))
             if isinstance(mark, _Stamps):
                 # Agg draws as many as there are offsets.
@@ -119,6 +128,15 @@ class Canvas:
             else:
                 renderer.draw_image(context, 0, 0, painting[::-1])
         return np.array(renderer.buffer_rgba())
+
+    def _placed(self, to_pixels: Affine2D) -> Iterator[tuple[_Mark | _Stamps, Affine2D]]:
+        for mark in self._marks:
+            if isinstance(mark, _Inset):
+                (a, b), (x, y) = ((z.real, z.imag) for z in (mark.axis, mark.origin))
+                matrix = to_pixels.get_matrix() @ [[a, -b, x], [b, a, y], [0, 0, 1]]
+                yield from mark.canvas._placed(Affine2D(matrix))
+            else:
+                yield mark, to_pixels
 
 
 def path_of(shapes: Curve) -> Path:

@@ -66,7 +66,7 @@ class Piece:
         return 0 if self.flat else sum(map(area, self.loops)) / around
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Body:
     pieces: tuple[Piece, ...]
     """From the back to the front."""
@@ -75,10 +75,15 @@ class Body:
     floor: Curve
     """The two ends of its shadow on the floor."""
 
-    def points(self, *layers: str) -> Curve:
-        """Those of the outlines in `layers`."""
-        loops = [loop for piece in self.pieces if piece.layer in layers for loop in piece.loops]
-        return np.concatenate([np.zeros(0, complex), *loops])
+    @cached_property
+    def paints(self) -> list[str]:
+        """All that it uses."""
+        patches = (paint for piece in self.pieces for paint, _ in piece.patches)
+        return sorted({*patches, *(piece.paint for piece in self.pieces)})
+
+    def loops(self, *layers: str) -> list[Curve]:
+        """The outlines of the pieces in `layers`."""
+        return [loop for piece in self.pieces if piece.layer in layers for loop in piece.loops]
 
 
 @dataclass(frozen=True)

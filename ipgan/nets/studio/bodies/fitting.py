@@ -24,7 +24,7 @@ _NECK = 8.6
 """From the chin down to the pit of the neck."""
 _HAT_WIDTH = 50
 """A hat sits where the head is this wide."""
-_FLOOR_DEPTH = 6
+FLOOR_DEPTH = 5.5
 """How far the shadow on the floor reaches towards the viewer."""
 
 
@@ -45,8 +45,8 @@ def stand(subject: Subject, name: str, build: str, carry: Carry, rest: Curve) ->
     return Stance(neck, unit, np.array([complex(left, top), complex(right, bottom)]), rest)
 
 
-def hat_placing(mesh: Curve, head: Curve) -> Carry:
-    """Takes a hat from its file, where its brim's middle is the origin, onto `head`."""
+def hat_place(mesh: Curve, head: Curve) -> tuple[complex, complex]:
+    """Where on `head` the middle of a hat's brim goes, and one unit along that brim."""
     across = mesh[_RIGHT_EYE].mean() - mesh[_LEFT_EYE].mean()
     axis = across / abs(across) * _head_size(mesh, head) / _HEAD_SIZE
     upright = head / axis
@@ -54,7 +54,7 @@ def hat_placing(mesh: Curve, head: Curve) -> Carry:
     left, right = np.minimum.accumulate(upright.real), np.maximum.accumulate(upright.real)
     widths = right - left
     brim = np.interp(_HAT_WIDTH, widths, (left + right) / 2 + 1j * upright.imag)
-    return lambda points: (brim + points) * axis
+    return complex(brim * axis), complex(axis)
 
 
 def measured(subject: Subject, outfit: Outfit, carry: Carry) -> Figure:
@@ -89,5 +89,7 @@ def _head_size(mesh: Curve, head: Curve) -> float:
 
 def _extent(body: Body, neck: complex, unit: float, mesh: Curve, head: Curve) -> Curve:
     """Points that reach as far as anything that is drawn."""
-    points = np.append(body.points("back", "body", "front"), body.floor + 1j * _FLOOR_DEPTH)
-    return np.concatenate([head, neck + unit * points, hat_placing(mesh, head)(body.points("hat"))])
+    points = np.concatenate([*body.loops("back", "body", "front"), body.floor + 1j * FLOOR_DEPTH])
+    brim, axis = hat_place(mesh, head)
+    hat = [brim + axis * loop for loop in body.loops("hat")]
+    return np.concatenate([head, neck + unit * points, *hat])

@@ -41,6 +41,11 @@ class Pen:
         return manner_of(self.dials)
 
     @property
+    def flat(self) -> bool:
+        """Whether shadows have one hard edge."""
+        return self["flat"] > 0.7
+
+    @property
     def width(self) -> float:
         """Of an ordinary line."""
         return self.scale * (0.0035 + 0.0125 * self["weight"])
@@ -112,6 +117,6 @@ class Pen:
         self, curves: Curve, width: float, colour: Colour, opacity: float, clip: Path | None = None
     ) -> None:
         """A stroke of paint, with a soft edge unless the style is flat."""
-        shares = (1.0,) if self["flat"] > 0.7 else (1.45, 1.0, 0.55)
+        shares = (1.0,) if self.flat else (1.45, 1.0, 0.55)
         for share in shares:
             self.canvas.stroke(curves, width * share, colour, opacity / len(shares) ** 0.85, clip)
