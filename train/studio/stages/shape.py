@@ -22,7 +22,7 @@ from ..targets import landmarks as L
 from ..targets.shape import TRAITS, Exaggerator
 from .base import Stage, adam
 
-_LANDMARK_ERROR = 0.001
+_LANDMARK_ERROR = 0.0015
 
 
 class ShapeStage(Stage):

@@ -34,12 +34,12 @@ class Trait:
 
 TRAITS = {
     "cheeks": Trait(2.2, -0.15, 0.12),
-    "jaw": Trait(3.6, -0.26, 0.25),
+    "jaw": Trait(3.9, -0.3, 0.27),
     "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
     "chin": Trait(3.4, -0.5, 0.46),
-    "nose": Trait(2.7, -0.26, 0.3, 0.01),
+    "nose": Trait(2.7, -0.3, 0.32, 0.01),
     "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
-    "mouth": Trait(2.0, -0.1, 0.28, 0.06),
+    "mouth": Trait(2.3, -0.14, 0.28, 0.06),
     "length": Trait(1.3, -0.08, 0.13),
     "eyes": Trait(1.3, 0.03, 0.3, 0.11),
     "brows": Trait(1.2, -0.12, 0.28, 0.04),

@@ -26,6 +26,8 @@ _SKIN_RANGE = 3.5
 """How far a person's own a* and b* may lie from that."""
 _DARKEST, _LIGHTEST = 35.0, 82.0
 """Beyond these, features cannot be told from the skin."""
+_FACE_OVER_CHEEK = 0.96
+"""A face as a whole is this much darker than its cheeks."""
 _MOST_DIMNESS = 0.62
 _MIDDLE_TONE, _TONE_SPREAD = 67.0, 1.4
 _WHITES = (42, 62)
@@ -48,7 +50,7 @@ class Light:
         """The factors on a corrected `photo` that make every broad part of the face its `skin`."""
         bare = regions.seen["face"] ** 4 * (1 - regions.beard) * grey(photo) ** 2
         local = view.mean(photo, bare, 0.17) + 0.01
-        skin = torch.from_numpy(self.skin).float().view(3, 1, 1) + 0.01
+        skin = torch.from_numpy(self.skin).float().view(3, 1, 1) * _FACE_OVER_CHEEK + 0.01
         return (skin / local).clamp(0.4, 3) ** (regions.face * ramp(regions.head, 0.0, 0.2))
 
 
