@@ -75,7 +75,7 @@ def sunglasses(view: View, attributes: dict[str, float], skin_level: float) -> f
 def find_lenses(view: View, dark: bool) -> tuple[Curve, Colour]:
     """The pair of rims that best fits the photo's edges, and their colour."""
     eye = view.front[[33, 133, 362, 263]].mean(0)
-    tops, bottoms = (-0.075, -0.062, -0.05), np.linspace(0.06, 0.15, 7)
+    tops, bottoms = (-0.085, -0.074, -0.064), np.linspace(0.065, 0.155, 7)
     sizes = np.array(list(product(tops, bottoms, (0.3, 0.32, 0.34), (2.4, 3.6))))
     top, bottom, outer, power = sizes.T[..., None]
     turn = np.exp(-2j * np.pi * np.arange(_RIM_POINTS) / _RIM_POINTS)
@@ -92,6 +92,6 @@ def find_lenses(view: View, dark: bool) -> tuple[Curve, Colour]:
     )
     edge = without - within if dark else np.abs(within + without - 2 * on)
     score = np.average(edge.clip(-0.5, 0.5).mean(2), 1, view.facing + 1e-3)
-    best = rims[(score - 14 * (sizes[:, 1] - 0.1 - 0.02 * dark) ** 2).argmax()]
+    best = rims[(score - 9 * (sizes[:, 1] - 0.1 - 0.02 * dark) ** 2).argmax()]
     colours = view.at(view.photo, best[view.facing > 0.6].ravel())
     return best, colours[:, colours.sum(0).argsort()[: colours.shape[1] // 4]].mean(1)

@@ -13,6 +13,7 @@ from .pen import Pen, toned
 
 Shades = tuple[Colour, Colour, Colour]
 """The hair's colour in shadow, as it is, and in the light."""
+_RINGLET_POINTS = 40
 _COOL_SHINE = np.array([0.55, 0.58, 0.68])
 
 
@@ -53,12 +54,14 @@ def _curly(pen: Pen, hair: Hair, locks: Curve, colours: Shades, head: Path) -> N
     rank, busy = np.arange(len(locks)) / len(locks), 0.35 + 0.65 * pen["detail"]
     size = pen.scale * np.interp(hair.depth, (0.3, 0.8), (0.6, 1))[:, None]
     start = 40 * rank[:, None] * len(locks)
-    winding = np.exp(1j * (np.linspace(0, 12, 25) + start)) * taper(25, 0.5, 0.4)
-    ringlets = through(locks[:, 2:-2], 25) + 0.021 * size * winding
+    winding = np.exp(1j * (np.linspace(0, 11, _RINGLET_POINTS) + start)) * taper(
+        _RINGLET_POINTS, 0.5, 0.4
+    )
+    ringlets = through(locks[:, 2:-2], _RINGLET_POINTS) + 0.023 * size * winding
     canvas.stroke(ringlets[hair.fringe], 0.014 * pen.scale, colour, 0.8, head)
     canvas.stroke(ringlets[rank < 0.5 * busy], 0.011 * pen.scale, dark, 0.7)
     lit = (rank > 0.35) & (hair.shine + rank > 0.95 - 0.3 * busy)
-    canvas.stroke(_coils(locks[lit, 4], 0.026 * size[lit]), 0.011 * pen.scale, light, 0.5, head)
+    canvas.stroke(_coils(locks[lit, 4], 0.026 * size[lit], 14), 0.011 * pen.scale, light, 0.5, head)
 
 
 def _coily(pen: Pen, hair: Hair, locks: Curve, colours: Shades, head: Path) -> None:
@@ -66,16 +69,16 @@ def _coily(pen: Pen, hair: Hair, locks: Curve, colours: Shades, head: Path) -> N
     dark, _, light = colours
     rank = np.arange(len(locks)) / len(locks) / (0.35 + 0.65 * pen["detail"])
     size = pen.scale * (0.45 + 0.55 * hair.length)
-    coils = _coils(locks[:, 0], np.full(locks.shape, 0.0115 * size))
+    coils = _coils(locks[:, 0], np.full(locks.shape, 0.0115 * size), 7)
     pen.canvas.stroke(coils[rank < 0.7], 0.0075 * size, dark, 0.7)
     lit = (rank > 0.7) & (rank < 0.9 + hair.shine)
     pen.canvas.stroke(coils[lit], 0.0065 * size, light, 0.45)
 
 
-def _coils(centres: Curve, radii: Values) -> Curve:
+def _coils(centres: Curve, radii: Values, count: int) -> Curve:
     """An open coil around each of `centres`."""
     sizes, start = np.random.default_rng(0).random((2, len(centres), 1))
-    along = np.linspace(0, 1, 8)
+    along = np.linspace(0, 1, count)
     coil = (1 - 0.3 * along) * np.exp(1j * (3.7 * along + 3 * start + 2))
     return centres[:, None] + radii * (0.7 + 0.6 * sizes) * coil
 
