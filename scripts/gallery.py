@@ -5,13 +5,17 @@ PORTRAITS is the folder of synthetic profile pictures that the model card credit
 
 import sys
 from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
 
 from PIL import Image, ImageEnhance, ImageFilter
 
 from ipgan import Caricaturist, bundled
+from ipgan.settings import BODIES
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+_SITTERS = (8, 1, 13, 0, 44, 120, 5, 2, 75, 110, 60, 130, 21, 101, 140, 115, 125, 105)
+"""The portrait for each of `BODIES`."""
 
 
 def sheet(name: str, pictures: Iterable[Image.Image], columns: int, size: int) -> None:
@@ -49,6 +53,8 @@ def main(portraits: Path) -> None:
     sheet("styles", (draw(people[10], style=style).image for style in styles), 3, 440)
     crowd = enumerate(people[::6][:24])
     sheet("people", (draw(path, style=styles[n % len(styles)]).image for n, path in crowd), 6, 320)
+    cast = zip(BODIES, _SITTERS, cycle(("watercolor", "comic", "marker", "airbrush", "oil")))
+    sheet("bodies", (draw(people[n], body=b, style=s).image for b, n, s in cast), 6, 340)
     failures = [
         draw(people[0], style="comic"),
         draw(people[48], style="comic"),

@@ -70,6 +70,13 @@ def test_caricature_is_the_librarys_picture_and_its_settings(client, artist, pho
     assert export.load_settings(text) == (Settings(alpha=1.5), "subject")
 
 
+def test_a_body_is_drawn_as_the_library_draws_it(client, artist, photos, difference):
+    outfit = {"body": "chef", "clothes": "teal", "build": "broad"}
+    path, text = client.predict(handle_file(photos["hopper"]), **outfit, api_name="/caricature")
+    assert export.load_settings(text)[0] == Settings(**outfit)
+    assert difference(Image.open(path), artist.draw(photos["hopper"], **outfit).image) < 0.5
+
+
 def test_a_style_can_be_an_uploaded_picture(client, artist, photos, difference):
     photo, style = photos["hopper"], photos["astronaut"]
     path, _ = client.predict(handle_file(photo), style=handle_file(style), api_name="/caricature")

@@ -37,7 +37,7 @@ class Build:
         return points + gain * np.tanh(x / _TRUNK) + 1j * y * (self.height - 1)
 
 
-_BUILDS = {
+BUILDS = {
     "slim": Build(height=1.03, girth=-2.0, belly=-1.2, limbs=0.87, bust=0.9),
     "average": Build(),
     "broad": Build(height=0.98, girth=3.8, belly=8.0, limbs=1.25, bust=1.14),
@@ -48,4 +48,4 @@ _BUILDS = {
 def build_of(subject: Subject, name: str) -> Build:
     if name == AUTO:
         name = "child" if subject.has("child") else "average"
-    return _BUILDS[name]
+    return BUILDS[name]

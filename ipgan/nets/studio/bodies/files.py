@@ -169,7 +169,9 @@ def _join(earlier: list[Piece], added: list[Piece]) -> None:
     own = added[hand]
     nearest = min(arms, key=lambda n: _gap(earlier[n], own))
     arm = earlier[nearest]
-    strokes = {key: np.vstack([getattr(arm, key), getattr(own, key)]) for key in _STROKES}
+    strokes: dict[str, Any] = {
+        key: np.vstack([getattr(arm, key), getattr(own, key)]) for key in _STROKES
+    }
     loops = shapes.merged(arm.loops + own.loops)
     earlier[nearest] = replace(arm, loops=loops, weight=(arm.weight + own.weight) / 2, **strokes)
     added[hand] = replace(own, joined=True)

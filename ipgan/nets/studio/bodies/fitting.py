@@ -22,8 +22,14 @@ _TURNED = 0.15
 """The yaw, in radians, from which a head looks to one side."""
 _NECK = 8.6
 """From the chin down to the pit of the neck."""
-_HAT_WIDTH = 50
-"""A hat sits where the head is this wide."""
+_NECK_SETBACK = 8
+"""How far behind the jaw the neck of a profile is."""
+_BRIM, _NARROWEST_BRIM, _WIDEST_BRIM, _BRIM_SHARE = 50, 40, 62, 0.76
+"""A hat's width in its file. It grows to a share of the head's, and sits where that is as wide."""
+_ABOVE_FACE = 8
+"""How far a brim stays above the top of the face's mesh."""
+_HAT_TILT = 0.6
+"""The share of the eyes' slope that a hat takes. On a turned head, some is perspective."""
 FLOOR_DEPTH = 5.5
 """How far the shadow on the floor reaches towards the viewer."""
 
@@ -36,8 +42,8 @@ def stand(subject: Subject, name: str, build: str, carry: Carry, rest: Curve) ->
     """The stance of the body `name`, under the head as `carry` moves it."""
     mesh, head = _carried(subject, carry)
     unit = _head_size(mesh, head) / _HEAD_SIZE * build_of(subject, build).size
-    # The neck of a turned head is under its jaw, not its chin.
     across = 0.8 * mesh[_JAW].real.mean() + 0.2 * mesh[_CHIN].real
+    across -= _NECK_SETBACK * unit * np.sin(subject.yaw)
     neck = complex(across, mesh[_OVAL].imag.max() + _NECK * unit)
     left, top, right, bottom = box_of(
         _extent(body_of(subject, name, build), neck, unit, mesh, head)
@@ -48,13 +54,17 @@ def stand(subject: Subject, name: str, build: str, carry: Carry, rest: Curve) ->
 def hat_place(mesh: Curve, head: Curve) -> tuple[complex, complex]:
     """Where on `head` the middle of a hat's brim goes, and one unit along that brim."""
     across = mesh[_RIGHT_EYE].mean() - mesh[_LEFT_EYE].mean()
-    axis = across / abs(across) * _head_size(mesh, head) / _HEAD_SIZE
+    axis = np.exp(1j * _HAT_TILT * np.angle(across)) * _head_size(mesh, head) / _HEAD_SIZE
     upright = head / axis
     upright = upright[np.argsort(upright.imag)]
     left, right = np.minimum.accumulate(upright.real), np.maximum.accumulate(upright.real)
     widths = right - left
-    brim = np.interp(_HAT_WIDTH, widths, (left + right) / 2 + 1j * upright.imag)
-    return complex(brim * axis), complex(axis)
+    hairline, eyes = (mesh[[_OVAL[0], _LEFT_EYE[0]]] / axis).imag
+    at_hairline, at_eyes = np.interp((hairline - _ABOVE_FACE, eyes), upright.imag, widths)
+    width = np.clip(_BRIM_SHARE * at_eyes, _BRIM, _WIDEST_BRIM)
+    width = max(min(width, at_hairline), _NARROWEST_BRIM)
+    brim = np.interp(width, widths, (left + right) / 2 + 1j * upright.imag)
+    return complex(brim * axis), complex(axis * width / _BRIM)
 
 
 def measured(subject: Subject, outfit: Outfit, carry: Carry) -> Figure:
