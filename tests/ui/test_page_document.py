@@ -171,6 +171,16 @@ def test_settings_that_name_no_photo_go_to_this_one_or_the_next(visit, artist, p
     assert visit.save() == before
 
 
+def test_a_body_in_loaded_settings_is_shown_and_kept(visit, artist, photos, tmp_path):
+    settings = Settings(body="chef", clothes="teal", build="broad")
+    (tmp_path / "chef.json").write_text(export.dump_settings(settings))
+    visit.load(tmp_path / "chef.json")
+    visit.upload(photos["hopper"])
+    visit.comes_to_show(artist.draw(photos["hopper"], settings).image)
+    saved = visit.saved().settings
+    assert (saved.body, saved.clothes, saved.build) == ("chef", "#008080", "broad")
+
+
 def test_a_drop_or_paste_does_what_its_file_and_place_say(visit, artist, photos, tmp_path):
     page, photo = visit.page, photos["hopper"]
     visit.upload(photo)
