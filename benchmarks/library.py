@@ -42,12 +42,12 @@ def measure(photos: Photos) -> Iterator[Timing]:
 
     yield timed("1024 px JPEG to picture", lambda _: draw(photos.small), 5)
     yield timed("12-megapixel JPEG to picture", lambda _: draw(photos.large), 3)
-    yield timed("New style", lambda n: draw(portrait, style=style(n)), 12)
-    yield timed("New α", lambda n: draw(portrait, varied(n)), 50)
+    yield timed("New style", lambda n: draw(portrait, style=style(n)), 20)
+    yield timed("New α", lambda n: draw(portrait, varied(n)), 40)
     # A body may add half to the time of a redraw.
     yield timed("New α, with a body", lambda n: draw(portrait, varied(n), body="suit"), 33)
     yield timed("New clothes", lambda n: draw(portrait, body="suit", clothes=f"#0000{n:02x}"))
-    yield timed("Dragged point", lambda n: draw(portrait, edits=[(4, n / 300, 0)]), 50)
+    yield timed("Dragged point", lambda n: draw(portrait, edits=[(4, n / 300, 0)]), 40)
     yield timed(
         "Gallery of eight styles",
         lambda n: [draw(portrait, style=style(8 * n + i)) for i in range(8)],

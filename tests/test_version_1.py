@@ -122,7 +122,9 @@ def test_studio_weights_load_whole_answer_as_they_did_and_draw(released, monkeyp
     with torch.no_grad():
         found = model.read(crop)
         reach = outline(found["landmarks"], found["maps"][:, :1].mul(2).sigmoid(), model.view)
-        warp = model.control({**found, "reach": reach, "child": torch.zeros(1, 1)})
+        warp = model.control(
+            {**found, "believed": found["landmarks"], "reach": reach, "child": torch.zeros(1, 1)}
+        )
     expected = np.load(released / "expected/studio.npz")
     for (values,), name in zip(warp, ("points", "displacements"), strict=True):
         np.testing.assert_allclose(values, expected[name], atol=2e-3)

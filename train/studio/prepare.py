@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from numpy.lib.format import open_memmap
 from PIL import Image
-from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 from tqdm import tqdm
@@ -20,6 +19,7 @@ from ipgan.faces.mesh import head_alignment
 from ipgan.geometry.alignment import Alignment
 from ipgan.geometry.spline import pixel_grid
 from ipgan.images import load_image, to_tensor
+from ipgan.nets.studio.analysis.view import without_bars
 from ipgan.nets.studio.parts import ATTRIBUTES, PARTS, VIEW
 from ipgan.nets.studio.reader import FRAME, MAPS
 
@@ -35,7 +35,6 @@ LARGE, SMALL, PATCH = 640, 280, 128
 SMALL_MATTE, SMALL_KNOWN = slice(3, 4), slice(4, 5)
 """After RGB in the `small` array: the person, and where that label can be trusted."""
 VALIDATION_SHARE = 0.06
-_BLACK = 0.012
 
 
 def prepare(
@@ -109,12 +108,8 @@ def prepare(
 
 def _known(view: Alignment, size: tuple[int, int], pixels: Tensor) -> Tensor:
     """Where `view` shows the photo: within its edge, and off any black bars that reach that."""
-    inside = view.inside(size, pixel_grid(SMALL, SMALL))[0]
-    black = ndimage.binary_opening(pixels[0].amax(0).numpy() < _BLACK, iterations=4)
-    bars = ndimage.binary_propagation(black & (inside < 0.08), mask=black)
-    return torch.from_numpy((inside > 0.02) & ~ndimage.binary_dilation(bars, iterations=4))[
-        None, None
-    ]
+    inside = torch.from_numpy(view.inside(size, pixel_grid(SMALL, SMALL))[0] > 0.02)
+    return without_bars(pixels[0], inside)[None, None]
 
 
 def _background(pixels: Tensor, free: Tensor) -> list[np.ndarray]:

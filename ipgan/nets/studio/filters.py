@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 from typing import TypeVar
 
@@ -11,34 +12,47 @@ from torch import Tensor
 from torch.nn import functional as F
 
 Levels = TypeVar("Levels", Tensor, np.ndarray)
-_LEAST_STRIDE = 1.7
+_WIDE, _BLOCK = 3.5, 16
+"""The least sigma that is worked out on fewer samples, and the outputs of one narrow product."""
 
 
 def blur(images: Tensor, sigma: float) -> Tensor:
-    """A Gaussian blur, in which what lies beyond the edge has no weight."""
-    rows, columns = (_gaussian(n, sigma, images.device) for n in images.shape[-2:])
-    for down, across in zip(rows, columns, strict=True):
+    """A Gaussian blur. At these sizes, matrix products are faster than convolutions."""
+    height, width = images.shape[-2:]
+    if sigma < _WIDE and not (height % _BLOCK or width % _BLOCK):
+        band = _band(sigma, images.device)
+        reach = (band.shape[1] - _BLOCK) // 2
+        padded = F.pad(images.reshape(-1, height, width), [reach] * 4, "replicate")
+        rows = (band @ padded.unfold(1, band.shape[1], _BLOCK).mT).flatten(1, 2)
+        return (rows.unfold(2, band.shape[1], _BLOCK).contiguous() @ band.T).view(images.shape)
+    downs, acrosses = (_factors(n, sigma, images.device) for n in (height, width))
+    for down, across in zip(downs, acrosses, strict=True):
         images = down @ images @ across.T
     return images
 
 
+def _weights(targets: Tensor, sources: Tensor, sigma: float) -> Tensor:
+    distance = (targets[:, None] - sources).abs() / sigma
+    return F.normalize(torch.where(distance < 4, (-0.5 * distance**2).exp(), 0), 1, 1)
+
+
+@lru_cache(maxsize=32)
+@torch.inference_mode(False)
+def _band(sigma: float, device: torch.device) -> Tensor:
+    reach = math.ceil(3 * sigma)
+    line = torch.arange(-reach, _BLOCK + reach, device=device)
+    return _weights(line[reach:-reach], line, sigma)
+
+
 @lru_cache(maxsize=128)
-def _gaussian(size: int, sigma: float, device: torch.device) -> list[Tensor]:
-    """Matrices to apply in turn, which at these sizes is faster than a convolution.
-
-    A wide blur is two narrower ones, with far fewer samples between them.
-    """
-
-    def weights(targets: Tensor, sources: Tensor, sigma: float) -> Tensor:
-        distance = (targets[:, None] - sources).abs() / sigma
-        return F.normalize(torch.where(distance < 4, (-0.5 * distance**2).exp(), 0), 1, 1)
-
-    with torch.inference_mode(False):
-        line, each = torch.arange(size, device=device), sigma / 2**0.5
-        if each < _LEAST_STRIDE:
-            return [weights(line, line, sigma)]
-        coarse = torch.linspace(0, size - 1, int(size / (1.25 * each)) + 2, device=device)
-        return [weights(coarse, line, each), weights(line, coarse, each)]
+@torch.inference_mode(False)
+def _factors(size: int, sigma: float, device: torch.device) -> list[Tensor]:
+    """Matrices to apply in turn. A wide blur is two narrower ones, with few samples between."""
+    line, each = torch.arange(size, device=device), sigma / 2**0.5
+    if sigma < _WIDE:
+        return [_weights(line, line, sigma)]
+    coarse = torch.linspace(0, size - 1, int(size / (1.25 * each)) + 2, device=device)
+    return [_weights(coarse, line, each), _weights(line, coarse, each)]
 
 
 def ramp(values: Levels, low: float | Levels, high: float | Levels) -> Levels:

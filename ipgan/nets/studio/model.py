@@ -23,7 +23,18 @@ from .analysis.guides import GUIDES
 from .analysis.view import CELLS, View, resized
 from .bodies.fitting import measured, stand
 from .box import Box
-from .controller import EARS, HEAD, NAMED_POINTS, NOISE, NOISE_LIMIT, STEERED, Controller, outline
+from .controller import (
+    EARS,
+    HEAD,
+    NAMED_POINTS,
+    NOISE,
+    NOISE_LIMIT,
+    ON_FACE,
+    STEERED,
+    Controller,
+    on_face,
+    outline,
+)
 from .drawing.figure import draw_figure
 from .drawing.underpainting import Underpainting
 from .filters import ramp
@@ -132,9 +143,9 @@ class Studio(Model):
     def encode_cut(self, photo: Tensor, inside: Tensor) -> Content:
         found = self.read(photo)
         each = [self._analyse(photo[i], inside[i, 0], found, i) for i in range(len(photo))]
-        landmarks, photos, heads, guides = (
+        landmarks, believed, photos, heads, guides = (
             torch.stack([getattr(one, name) for one in each]).to(photo.device)
-            for name in ("landmarks", "photo", "head", "guides")
+            for name in ("landmarks", "believed", "photo", "head", "guides")
         )
         photos, maps = photos * 2 - 1, found["maps"]
         box = Box.around(heads)
@@ -150,6 +161,7 @@ class Studio(Model):
             "subjects": [one.subject for one in each],
             "guides": box.of(guides).contiguous(),
             "landmarks": landmarks,
+            "believed": believed,
             "reach": outline(landmarks, heads[:, None], self.view),
             "child": found["attributes"][:, [ATTRIBUTES.index("child")]].sigmoid(),
         }
@@ -215,8 +227,9 @@ class Studio(Model):
         if features is None:
             features = landmarks.new_zeros(len(landmarks), len(FEATURES))
         points, moves = self.controller(
-            landmarks, content["reach"], content["child"], jolt, features
+            content["believed"], content["reach"], content["child"], jolt, features
         )
+        points[:, : len(ON_FACE)] = on_face(landmarks)[..., :2]
         moves[:, EARS, 0] += features[:, [STEERED]] * moves.new_tensor([-_EAR_MOVE, _EAR_MOVE])
         return points, moves
 

@@ -65,6 +65,7 @@ class AdversarialStage(PaintStage):
         heads = self.store.read("seen", torch.arange(len(rows)))[:, MATTE].sigmoid()
         content = {
             "landmarks": landmarks,
+            "believed": landmarks,
             "reach": outline(landmarks, heads, view),
             "child": torch.zeros(len(rows), 1),
         }

@@ -34,14 +34,14 @@ class Trait:
 
 TRAITS = {
     "cheeks": Trait(2.2, -0.15, 0.12),
-    "jaw": Trait(3.9, -0.3, 0.27),
+    "jaw": Trait(3.9, -0.3, 0.24),
     "chin_width": Trait(1.8, -0.14, 0.28, 0.03),
-    "chin": Trait(3.4, -0.5, 0.46),
-    "nose": Trait(2.7, -0.3, 0.32, 0.01),
+    "chin": Trait(3.4, -0.5, 0.34, -0.02),
+    "nose": Trait(2.8, -0.32, 0.3, 0.01),
     "philtrum": Trait(0.9, -0.3, 0.2, -0.03),
-    "mouth": Trait(2.3, -0.14, 0.28, 0.06),
-    "length": Trait(1.3, -0.08, 0.13),
-    "eyes": Trait(1.3, 0.03, 0.3, 0.11),
+    "mouth": Trait(2.3, -0.14, 0.24, 0.04),
+    "length": Trait(1.0, -0.07, 0.08),
+    "eyes": Trait(1.3, 0.04, 0.3, 0.13),
     "brows": Trait(1.2, -0.12, 0.28, 0.04),
     "brow_tilt": Trait(0.0, -0.04, 0.02, -0.005),
 }
@@ -50,7 +50,7 @@ _DISTINCTIVE = 0.55
 """The extra gain on a face's three most distinctive traits."""
 _CHILD_GAIN, _PROFILE_GAIN = 0.25, 0.25
 """What is left of the exaggeration for a child, and for a face in profile."""
-_CHILDLIKE = {"jaw": 0.05, "chin": -0.12, "nose": -0.1, "mouth": -0.07, "eyes": 0.08, "brows": 0.03}
+_CHILDLIKE = {"jaw": 0.04, "chin": -0.08, "nose": -0.1, "mouth": -0.07, "eyes": 0.08, "brows": 0.03}
 """What is added for a child."""
 _FRIENDLINESS = 0.018
 """How far everyone's mouth turns up at the corners, in outer-eye spans."""
@@ -136,8 +136,8 @@ class Exaggerator:
         change = change + child * torch.tensor([_CHILDLIKE.get(name, 0.0) for name in TRAITS])
         amounts = dict(zip(TRAITS, change.split(1, 1), strict=True))
         # Full lips drawn very wide are a racist cliché, whoever they belong to.
-        full = ((context[:, -1:] - 0.85) / 0.3).clamp(0, 1)
-        amounts["mouth"] = amounts["mouth"] - 0.55 * full * amounts["mouth"].relu()
+        full = ((context[:, -1:] - 0.8) / 0.3).clamp(0, 1)
+        amounts["mouth"] = amounts["mouth"] - 0.8 * full * amounts["mouth"].relu()
         eyes, nose, mouth, jaw, brow = features[:, :STEERED].split(1, 1)
         amounts["eyes"] = amounts["eyes"].relu() + 0.16 * eyes
         amounts["nose"] = amounts["nose"] + 0.2 * nose

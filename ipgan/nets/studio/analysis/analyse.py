@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ....faces.mesh import mesh_net
 from ....faces.topology import LANDMARKS
 from ....vector.curves import Curve, evened, hull, softened
 from ..colour import BLACK, luma
@@ -23,8 +24,9 @@ from .hair import Strands
 from .hat import find_hat
 from .light import Light, find_light, typical
 from .regions import Regions, find_regions
-from .view import View, resized
+from .view import View, resized, without_bars
 
+_SHARPNESS, _LEAST_TRUST = (0.3, 0.45), 0.5
 _SPACING = 0.006
 _SEED_VERTICES, _SEED_STEPS = [152, 4, 172, 105], 22
 """A face's seed comes from these vertices, so coarsely that a copy of a photo mostly shares it."""
@@ -34,6 +36,8 @@ _SEED_VERTICES, _SEED_STEPS = [152, 4, 172, 105], 22
 class Analysis:
     subject: Subject
     landmarks: Tensor
+    believed: Tensor
+    """The landmarks, nearer the average face's the less sure they are."""
     photo: Tensor
     """[3, S, S]: the person in neutral light, continued outwards over the background."""
     head: Tensor
@@ -44,6 +48,7 @@ class Analysis:
 def analyse(
     view: View, matte: Tensor, parts: Tensor, attributes: dict[str, float], in_photo: Tensor
 ) -> Analysis:
+    in_photo = without_bars(view.small, in_photo)
     regions = find_regions(view, matte, parts, in_photo)
     tone = float(np.interp(attributes["tone"], (0, 1), TONES)) if "tone" in attributes else None
     light = find_light(view, regions, in_photo, tone)
@@ -103,10 +108,17 @@ def analyse(
     return Analysis(
         subject,
         view.mesh[LANDMARKS],
+        _believed(view),
         photo,
         regions.head,
         find_guides(view, regions, subject, small, sheen, beard),
     )
+
+
+def _believed(view: View) -> Tensor:
+    usual = mesh_net().average[LANDMARKS].double().numpy() @ view.matrix + view.shift
+    trust = float(np.interp(view.sharpness, _SHARPNESS, (_LEAST_TRUST, 1)))
+    return torch.lerp(torch.from_numpy(usual).float(), view.mesh[LANDMARKS], trust)
 
 
 def _head_outline(view: View, regions: Regions, in_photo: Tensor) -> Curve:

@@ -65,13 +65,15 @@ def find_palette(
         regions.seen["neck"] * under_chin
     ).sum() + 120
     clothes, shirt, tie = find_clothes(view, regions, photo, attributes["jacket"] > 0.5)
+    if attributes["jacket"] * attributes["collar"] < 0.5:
+        tie = None
     return Palette(
         skin=skin,
         neck=known["hat"] if wrapped else skin,
         hair=hair,
         brows=brows * min(1, 0.62 * luma(skin) / luma(brows)),
         lips=_lips(skin, to_lab(lips) - to_lab(cheek), attributes),
-        iris=_iris(view, light, cheek),
+        iris=_iris(view, light, cheek, attributes["glasses"]),
         clothes=clothes,
         shirt=shirt,
         tie=tie,
@@ -95,7 +97,7 @@ def _moustache(view: View) -> Tensor:
     )
     darkness = np.average(cheeks - ends, 0, view.facing + 1e-3)
     lip = view.blur(view.mask(view.points[list(_UPPER_LIP)]), 0.012)
-    return lip * float(np.interp(darkness, (0.42, 0.6), (0, 1)))
+    return lip * float(np.interp(darkness, (0.5, 0.7), (0, 1)))
 
 
 def find_beard(
@@ -114,10 +116,14 @@ def find_beard(
     pale = luma(middle) / luma(skin)
     if attributes["elder"] > 0.4 and pale > 0.68 and (chroma < 0.62 or pale > 1.1):
         # A grey beard differs from the skin in colour more than in brightness.
-        lightness = np.clip(to_lab(middle)[0] * 1.25, 55, 90)
-        return ramp(view.blur(zone.maximum(regions.beard), 0.01), 0.25, 0.75), to_rgb(
-            (lightness, 1, 4)
+        lightness = np.clip(to_lab(middle)[0] * 1.3, 62, 90)
+        tint = view.blur((photo[0] + BLACK).log() - (photo[2] + BLACK).log(), 0.01)
+        greyness = ramp(
+            tint / max(float(np.log((skin[0] + BLACK) / (skin[2] + BLACK))), 0.1), 1.05, 0.6
         )
+        return ramp(view.blur(zone.maximum(regions.beard), 0.016), 0.25, 0.85) * (
+            0.5 + 0.5 * greyness
+        ), to_rgb((lightness, 1, 4))
     logs = (grey(photo) + BLACK).log()
     level = view.mean(logs, regions.seen["face"] ** 4, 0.14)
     darkness = ramp(view.blur(level - logs, 0.008), 0.02, 0.62)
@@ -155,7 +161,7 @@ def _lips(skin: Colour, difference: Colour, attributes: dict[str, float]) -> Col
     return to_rgb((light + darker, a + redder, b + np.clip(difference[2], -4, 0) - 2))
 
 
-def _iris(view: View, light: Light, cheek: Colour) -> Colour:
+def _iris(view: View, light: Light, cheek: Colour, glasses: float) -> Colour:
     centres = view.points[list(IRISES)]
     radius = np.abs(view.points[IRISES[0] + 1 : IRISES[0] + 5] - centres[0]).mean()
     # The lower half, between the pupil and the rim, is out of the lid's shadow.
@@ -165,7 +171,7 @@ def _iris(view: View, light: Light, cheek: Colour) -> Colour:
     _, skin_a, skin_b = to_lab(cheek)
     # Blur mixes skin into a small eye, so its hue is judged against the skin's.
     warmth = (a * skin_a + b * skin_b) / (skin_a**2 + skin_b**2 + 1)
-    fair = to_lab(light.skin)[0] > 56 and lightness > 27 and not light.monochrome
+    fair = to_lab(light.skin)[0] > 64 + 6 * glasses and lightness > 27 and not light.monochrome
     if fair and warmth < 0.3:
         name = "blue" if b < 2.5 else "grey" if b < 6 else "hazel"
     else:

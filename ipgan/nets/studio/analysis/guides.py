@@ -60,7 +60,7 @@ def find_guides(
         **_skin(view, regions, logs, hidden, subject.attributes["child"]),
         **_hair(view, regions, photo, logs, sheen, subject.attributes["elder"]),
     }
-    maps["relief"] *= 1 - 0.75 * ramp(beard, 0.0, 0.3)
+    maps["relief"] *= 1 - 0.75 * ramp(beard, 0.0, 0.3) * ramp(beard, 0.95, 0.6)
     return torch.stack([maps[name] for name in GUIDES])
 
 

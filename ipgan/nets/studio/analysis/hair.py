@@ -27,13 +27,13 @@ class Strands:
         self._mask = regions.hair * ramp(regions.head, 0.3, 0.6)
         self._depth = view.blur(self._mask, 0.07)
         self._flow = Flow(view, regions.seen["hair"], regions.head)
-        self._length = float(np.interp(attributes["cropped"], (0.25, 0.7), (1, 0)))
+        self._length = float(np.interp(attributes["cropped"], (0.35, 0.8), (1, 0)))
         curly, coily = attributes["curly"], attributes["coily"]
-        self._texture = "curly" if curly > 0.6 else "straight"
-        if coily > max(0.55, curly) or self._length < 0.1:
+        self._texture = "curly" if curly > 0.72 else "straight"
+        if coily > max(0.62, curly) or self._length < 0.1:
             self._texture = "coily"
         self._tousled = 1 - 0.65 * attributes["lashes"]
-        self._waviness = float(np.interp(curly, (0.2, 0.6), (0, 1)))
+        self._waviness = float(np.interp(curly, (0.2, 0.7), (0, 1.2)))
 
     def locks(self, sheen: Tensor) -> tuple[Curve, Hair]:
         """Lines along the hair, and what is known of each, given the map of its `sheen`."""
@@ -64,7 +64,7 @@ class Strands:
         seeds = seeds[view.at(density, seeds) > self._rng.random(len(seeds))]
         way = unit(unit(seeds - view.points[4]) + 1.1 * view.down)
         way = way * np.exp(0.2j * self._rng.normal(size=len(seeds)))
-        way = way * np.interp(view.at(density, seeds), (0.3, 0.8), (0.45, 1.1))
+        way = way * np.interp(view.at(density, seeds), (0.3, 0.8), (0.45, 1.5))
         return seeds[:, None] + way[:, None] * np.array([-0.013, 0.002j, 0.018])
 
     def tufted(self, outline: Curve) -> Curve:

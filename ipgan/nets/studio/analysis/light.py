@@ -29,7 +29,7 @@ _DARKEST, _LIGHTEST = 35.0, 82.0
 _FACE_OVER_CHEEK = 0.96
 """A face as a whole is this much darker than its cheeks."""
 _MOST_DIMNESS = 0.62
-_MIDDLE_TONE, _TONE_SPREAD = 67.0, 1.4
+_MIDDLE_TONE, _TONE_SPREAD = 62.0, 1.3
 _WHITES = (42, 62)
 """The L* of eye whites in poor light and in good."""
 _LEAST_COLOUR = 0.012
@@ -90,11 +90,9 @@ def _in_good_light(seen: float, raised: float, tone: float, whites: float) -> fl
     Bright eye `whites` show that the face is well lit, and then the photo's own stands.
     """
     # The reader hedges towards the middle, which would lighten dark skin and darken pale skin.
-    excess = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE) - seen
-    trust = np.interp(whites, _WHITES, (0.8, 0.1))
-    return float(
-        seen + max(trust * excess, min(excess, raised - seen) * (0.4 if excess < 0 else 1))
-    )
+    tone = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE)
+    own = min(raised, max(tone, seen))
+    return float(own + (tone - own) * np.interp(whites, _WHITES, (0.85, 0.1)))
 
 
 def _eye_whites(view: View) -> float:

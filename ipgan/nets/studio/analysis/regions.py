@@ -69,13 +69,16 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
         2 * abs(view.yaw), 1
     )
     face = _face(view, rest * (1 - nape), covering, mesh, skull, behind)
-    face = face.maximum(core).maximum(part["beard"] * (1 - behind)).clamp_max(1)
+    face = face.maximum(core).maximum(part["beard"] ** 2 * (1 - behind)).clamp_max(1)
 
     # What hangs in front of a turned face is someone else's.
     stray = _ahead(view) * ramp(view.blur(mesh, 0.06), 0.12, 0.01) * ramp(view.along, -0.2, 0.0)
     covering = covering * (1 - stray * float(np.interp(abs(view.yaw), (0.3, 0.6), (0, 1))))
     whole = (face + covering).clamp_max(1)
-    cranium = ramp(skull - 0.14 * (1 - in_photo), 1.04, 0.96) * ramp(view.along, 0.2, 0.1)
+    thickness = _thickness(view, skull, covering, in_photo)
+    cranium = ramp(skull - thickness, 1.04, 0.96) * ramp(view.along, 0.2, 0.1)
+    dome = ramp(skull - thickness, 1.12, 1.04).maximum(ramp(view.blur(in_photo, 0.07), 0.6, 0.9))
+    whole = whole * dome.maximum(ramp(view.along, -0.2, 0.0)).maximum(part["hat"])
     cranium *= 1 - view.profile * _ahead(view) * ramp(view.along, view.level(10), view.level(151))
     head = _silhouette(view, whole, cranium, face, core)
     face_share = filled((face / (whole + 1e-6)).clamp_max(1)[None], ramp(whole, 0.3, 0.7))[0]
@@ -121,6 +124,13 @@ def _ahead(view: View) -> Tensor:
     """1 on the side of the nose's base that the face turns to."""
     base = (view.points[[2, 9, 18]].mean() / view.right).real
     return ramp(np.sign(view.yaw) * (view.across - base), -0.14, -0.06)
+
+
+def _thickness(view: View, skull: Tensor, covering: Tensor, in_photo: Tensor) -> Tensor:
+    """How far past the skull hair is taken to reach beyond the photo: as far as it does within."""
+    seen = skull[(covering * in_photo > 0.5) & (view.along < -0.15)]
+    reach = float(seen.quantile(0.85)) - 1 if len(seen) > 50 else 0.0
+    return float(np.clip(reach, 0.14, 0.42)) * ramp(view.blur(in_photo, 0.05), 0.9, 0.5)
 
 
 def _silhouette(view: View, whole: Tensor, cranium: Tensor, face: Tensor, core: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from contourpy import contour_generator
 from numpy.typing import ArrayLike
+from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -20,11 +21,12 @@ from ..colour import BLACK, LUMA
 from ..filters import blur
 
 CELLS = 256
-_PROFILE = 0.8
+_PROFILE = 0.75
 """The mesh's yaw from which a face is drawn in profile."""
 _MIDLINE = [10, 151, 9, 8, 168, 6, 197, 195, 5, 4, 1, 19, 2, 164, 0, 13, 15, 17, 18, 200, 199, 175]
 _FULLNESS = (0, 3, 5, 8, 10, 13, 21), (0.03, 0.03, 0.048, 0.018, 0.01, 0.02, 0.03)
 """At these places along that line, the profile lies this far ahead of it."""
+_BAR = 0.012
 _SPECK = 0.0007
 
 
@@ -83,6 +85,14 @@ class View:
         """Log brightness, at the photo's own size."""
         return (grey(self.photo) + BLACK).log()
 
+    @cached_property
+    def sharpness(self) -> float:
+        """The face's finest detail over its coarser detail."""
+        middle = self.logs.shape[-1] // 2
+        face = self.logs[middle - 48 : middle + 80, middle - 64 : middle + 64]
+        fine, coarse = blur(face, 1.0), blur(face, 3.0)
+        return float((face - fine).abs().mean() / ((fine - coarse).abs().mean() + 1e-6))
+
     def at(self, maps: Tensor, points: Curve) -> np.ndarray:
         """The values [..., *points.shape] of `maps` [..., S, S]."""
         grid = torch.from_numpy(as_pairs(points / self.reach)).float().view(1, 1, -1, 2)
@@ -123,9 +133,24 @@ class View:
         return np.concatenate([np.zeros(0, complex), *parts])
 
     def _loops(self, mask: Tensor) -> list[Curve]:
+        levels = F.pad(mask, [1] * 4).numpy()
+        if levels.max() <= 0.5:
+            return []
+        inside = (np.flatnonzero((levels > 0.5).any(axis)) for axis in (1, 0))
+        rows, columns = (slice(at[0] - 1, at[-1] + 2) for at in inside)
         line = (np.arange(-1, CELLS + 1) + 0.5) * (2 * self.reach / CELLS) - self.reach
-        found = contour_generator(line, line, F.pad(mask, [1] * 4).numpy()).lines(0.5)
+        found = contour_generator(line[columns], line[rows], levels[rows, columns]).lines(0.5)
         return [as_curve(np.asarray(each)) for each in found]
+
+
+def without_bars(photo: Tensor, inside: Tensor) -> Tensor:
+    """The mask `inside` [S, S] of a `photo`'s area, less any black bars that reach its edge."""
+    black = ndimage.binary_opening(photo.amax(0).numpy() < _BAR, iterations=3)
+    edge = ndimage.binary_dilation(inside.numpy() < 0.5, iterations=8, border_value=1)
+    bars = ndimage.binary_dilation(
+        ndimage.binary_propagation(black & edge, mask=black), iterations=3
+    )
+    return inside * torch.from_numpy(~bars)
 
 
 def both_sides(vertices: ArrayLike) -> np.ndarray:

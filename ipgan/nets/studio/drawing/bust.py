@@ -91,7 +91,7 @@ def draw_bust(pen: Pen, subject: Subject, handles: Curve, outfit: Outfit) -> Non
 
 
 def _piece(pen: Pen, corners: Curve, colour: Colour) -> None:
-    shape = evened(corners, 0.004, 0.003)
+    shape = evened(corners, 0.006, 0.004)
     pen.canvas.fill(shape, colour)
     pen.outline(shape, colour if luma(colour) > 0.3 else 0.8 * colour, 0.6)
 

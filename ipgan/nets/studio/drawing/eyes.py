@@ -76,7 +76,7 @@ def _lids(
 ) -> None:
     skin, lashes = (
         subject.palette.skin,
-        float(np.interp(subject.attributes["lashes"], (0.3, 0.75), (0, 1)))
+        float(np.interp(subject.attributes["lashes"], (0.25, 0.65), (0, 1)))
         * (1 - 0.5 * subject.attributes["child"]),
     )
     up = -1j * unit(outward) * np.sign(outward.real) * abs(outward)

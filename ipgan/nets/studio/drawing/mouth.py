@@ -17,8 +17,9 @@ _OUTER_LIPS = (
     (61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291),
 )
 _POINTS = 41
-_AJAR = 0.1
+_AJAR = 0.075
 """Lips that are nearer than this, in crop units, are drawn together unless they smile."""
+_LIP_INSET = 0.12
 _LEAST_SMILE = 0.05
 _TOOTH_EDGES = np.array([0.0, 0.36, 0.61, 0.78, 0.9])
 """Where the upper teeth meet, from the middle of the mouth to its corner."""
@@ -40,10 +41,12 @@ def draw_mouth(pen: Pen, subject: Subject, face: Path) -> None:
     closed = gap < _AJAR * pen.scale and not smiling
     bow = down * taper(_POINTS, 0.5, 0.9)
     if closed:
-        upper, lower = upper + 0.3 * gap * bow, lower - 0.5 * gap * bow
+        upper, lower = upper + 0.5 * gap * bow, lower - 0.55 * gap * bow
     elif smiling:
         drop = max(_LEAST_SMILE * pen.scale - gap, 0) * bow
         bottom, lower = bottom + drop, lower + 0.8 * drop
+    # The pen's line adds to the lips, so they are drawn a little within their edge.
+    upper, lower = upper + _LIP_INSET * (top - upper), lower + _LIP_INSET * (bottom - lower)
     reach = (upper[[0, -1]] - top[[0, -1]]) * 0.8
     stretch = np.interp(np.linspace(0, 1, _POINTS), (0, 0.25, 0.75, 1), (reach[0], 0, 0, reach[1]))
     top, bottom = top + stretch, bottom + stretch
@@ -81,9 +84,9 @@ def _inside(pen: Pen, subject: Subject, top: Curve, bottom: Curve, down: complex
     gap = abs(bottom[_POINTS // 2] - top[_POINTS // 2])
     tooth = 0.062 * pen.scale * (1 - 0.2 * subject.attributes["child"])
     white = mix(_IVORY, skin, 0.03 + 0.4 * (1 - luma(skin)) ** 2)
-    if gap > 1.35 * tooth:
+    if gap > 1.1 * tooth:
         canvas.stroke(bottom[7:-7], 0.85 * gap, _TONGUE, 0.9, within)
-    if not expression.teeth:
+    if not expression.teeth and subject.has("child"):
         return
     if expression.lower_teeth and gap > tooth:
         canvas.stroke(
