@@ -78,11 +78,12 @@ def rough_landmarks(photo: Photo, face: Face) -> Tensor | None:
 
 def _well_lit(crop: Tensor) -> Tensor:
     """`crop` with the face at full contrast and of middling brightness, as it is read best."""
-    middle = (..., *[slice(SIZE // 4, -SIZE // 4, 3)] * 2)
-    low, high = crop[middle].amin(), crop[middle].amax((0, 2, 3), keepdim=True)
+    inner = slice(SIZE // 4, -SIZE // 4, 3)
+    middle = crop[..., inner, inner]
+    low, high = middle.amin(), middle.amax((0, 2, 3), keepdim=True)
     high = (high + high.amax()) / 2
     crop = ((crop - low) / (high - low).clamp_min(0.2) * 0.9 + 0.02).clamp_(0, 1)
-    gamma = (_USUAL_LOG_LEVEL / crop[middle].median().log()).clamp(0.5, 1)
+    gamma = (_USUAL_LOG_LEVEL / crop[..., inner, inner].median().log()).clamp(0.5, 1)
     return crop.pow_(gamma).mul_(2).sub_(1)
 
 

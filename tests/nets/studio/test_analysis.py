@@ -49,7 +49,7 @@ def test_filling_keeps_what_is_known_and_lets_nothing_else_in():
     [
         (lambda s: s.has("glasses"), {"hopper", "glasses"}),
         (lambda s: len(s.geometry.hat) > 0, {"hopper", "headwrap", "scarf"}),
-        (lambda s: len(s.geometry.whiskers) > 100, {"beard"}),
+        (lambda s: len(s.geometry.whiskers) > 300, {"beard"}),
         (lambda s: not np.array_equal(s.palette.neck, s.palette.skin), {"scarf"}),
         (lambda s: s.has("sunglasses") or s.profile or s.monochrome, set()),
     ],
@@ -133,7 +133,7 @@ def test_irises_are_round_however_the_eye_is_stretched(artist):
         (f(result.handles[15:19], 0) + 1) * 512 for f in (np.min, np.max)
     )
     eye = np.asarray(result.image.convert("L"))[int(top) : int(bottom), int(left) : int(right)]
-    pieces, _ = ndimage.label(ndimage.binary_opening(eye > 246, iterations=2))
+    pieces, _ = ndimage.label(ndimage.binary_opening(eye > 235, iterations=2))
     # The catchlight is a disc of the iris's own frame, and so has the iris's proportions.
     catchlight = min(ndimage.find_objects(pieces), key=lambda box: eye[box].size)
     height, width = eye[catchlight].shape

@@ -17,7 +17,8 @@ from ..filters import filled, ramp
 from ..parts import TONES
 from ..subject import Geometry, Subject
 from . import marks, shading
-from .colours import find_beard, find_palette
+from .beard import find_beard
+from .colours import find_palette
 from .expression import find_expression
 from .guides import find_guides
 from .hair import Strands

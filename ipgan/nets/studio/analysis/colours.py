@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from torch import Tensor
 
 from ....faces.topology import IRISES
 from ....vector.canvas import Colour
 from ....vector.curves import between, circle
-from ..colour import BLACK, luma, mix, to_lab, to_rgb
-from ..filters import ramp
+from ..colour import luma, mix, to_lab, to_rgb
 from ..subject import Palette
 from .clothes import find_clothes
 from .light import Light, typical
@@ -17,7 +15,6 @@ from .regions import Regions
 from .view import CELLS, View, grey
 
 LOWER_LIP = (91, 181, 84, 17, 314, 405, 321), (88, 178, 87, 14, 317, 402, 318)
-_UPPER_LIP = (57, 216, 203, 2, 423, 436, 287, 270, 0, 40)
 _LEAST_HAIR = 0.006
 """An area, in square crop units. With less, a person is bald."""
 _NATURAL_HAIR_HUE = np.radians(62)
@@ -46,7 +43,7 @@ def find_palette(
     """The palette, with the colours that are `known` already."""
     photo, skin = light.corrected(view.small), light.skin
     cheek = typical(photo, regions.seen["face"] ** 2 + 1e-6, 0.35, 0.85) + 0.01
-    hair = _natural(0.4 * skin)
+    hair = natural_hair(0.4 * skin)
     if view.area(regions.seen["hair"]) > _LEAST_HAIR:
         within = view.blur(regions.seen["hair"], 0.02) ** 6 + 1e-9
         # Hair that is not grey is the colour of its depths, under any haze or shine.
@@ -57,8 +54,8 @@ def find_palette(
         # Fair hair that looks grey on someone young is blond in a cool light.
         young = np.interp(attributes["elder"], (0.15, 0.4), (1, 0)) * (not light.monochrome)
         blond = young * np.interp(body[0], (38, 50), (0, 1)) * (np.hypot(*lit[1:]) < _BLOND[1])
-        hair = _natural(to_rgb((body[0], *mix(lit[1:], _BLOND, 0.85 * blond))))
-    brows = mix(_natural(skin * np.exp(-0.42 - 1.5 * brow_depth)), hair, 0.3)
+        hair = natural_hair(to_rgb((body[0], *mix(lit[1:], _BLOND, 0.85 * blond))))
+    brows = mix(natural_hair(skin * np.exp(-0.42 - 1.5 * brow_depth)), hair, 0.3)
     lips = typical(photo, view.mask(between(*view.points[np.array(LOWER_LIP)])) + 1e-9, 0.3, 0.8)
     under_chin = (view.along > view.level(152) - 0.1) & (view.across.abs() < 0.35)
     wrapped = (regions.seen["hat"] * regions.hat * under_chin).sum() > (
@@ -90,49 +87,7 @@ def _haze(view: View, light: Light) -> float:
     return float(np.clip(to_lab([darkest] * 3)[0] - 7, 0, 20))
 
 
-def _moustache(view: View) -> Tensor:
-    """The upper lip, if it is far darker than the cheeks out to both its ends."""
-    ends, cheeks = (
-        view.at(view.logs, view.both(at)).mean(1) for at in ((92, 165, 186), (50, 101, 205))
-    )
-    darkness = np.average(cheeks - ends, 0, view.facing + 1e-3)
-    lip = view.blur(view.mask(view.points[list(_UPPER_LIP)]), 0.012)
-    return lip * float(np.interp(darkness, (0.5, 0.7), (0, 1)))
-
-
-def find_beard(
-    view: View, regions: Regions, light: Light, attributes: dict[str, float]
-) -> tuple[Tensor, Colour]:
-    """How densely whiskers cover each place, from 0 to 1, and their colour."""
-    photo, zone = light.corrected(view.small), regions.seen["beard"].maximum(_moustache(view))
-    if (
-        view.area(zone > 0.65) < 2 * _LEAST_HAIR
-        or max(attributes["child"], attributes["lashes"]) > 0.45
-    ):
-        return 0 * zone, light.skin
-    skin = typical(photo, regions.seen["face"] ** 2 + 1e-6) + 0.01
-    middle, dark = (typical(photo, zone**4 + 1e-9, *ranks) for ranks in ((0.3, 0.8), (0.05, 0.4)))
-    chroma = np.hypot(*to_lab(middle)[1:]) / (np.hypot(*to_lab(skin)[1:]) + 1)
-    pale = luma(middle) / luma(skin)
-    if attributes["elder"] > 0.4 and pale > 0.68 and (chroma < 0.62 or pale > 1.1):
-        # A grey beard differs from the skin in colour more than in brightness.
-        lightness = np.clip(to_lab(middle)[0] * 1.3, 62, 90)
-        tint = view.blur((photo[0] + BLACK).log() - (photo[2] + BLACK).log(), 0.01)
-        greyness = ramp(
-            tint / max(float(np.log((skin[0] + BLACK) / (skin[2] + BLACK))), 0.1), 1.05, 0.6
-        )
-        return ramp(view.blur(zone.maximum(regions.beard), 0.016), 0.25, 0.85) * (
-            0.5 + 0.5 * greyness
-        ), to_rgb((lightness, 1, 4))
-    logs = (grey(photo) + BLACK).log()
-    level = view.mean(logs, regions.seen["face"] ** 4, 0.14)
-    darkness = ramp(view.blur(level - logs, 0.008), 0.02, 0.62)
-    lightness, a, b = to_lab(dark * min(luma(light.skin) / luma(skin), 1.2))
-    within = ramp(view.blur(zone.maximum(regions.beard), 0.018), 0.2, 0.6)
-    return within * (0.2 + 0.8 * darkness), _natural(to_rgb((0.8 * lightness, 0.45 * a, 0.6 * b)))
-
-
-def _natural(colour: Colour) -> Colour:
+def natural_hair(colour: Colour) -> Colour:
     """Hair's `colour` without the tint of the room, unless it is plainly dyed."""
     light, a, b = to_lab(colour)
     hue = complex(a, b) * np.exp(-1j * _NATURAL_HAIR_HUE)

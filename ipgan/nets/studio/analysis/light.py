@@ -22,14 +22,15 @@ from .view import View, grey
 
 _SKIN_L, _SKIN_A, _SKIN_B = (30, 45, 60, 72, 85), (14, 17, 16.5, 14.5, 11), (16, 23, 25, 22, 16)
 """The usual a* and b* of skin at each L*."""
-_SKIN_RANGE = 3.5
+_SKIN_RANGE = 3.0
 """How far a person's own a* and b* may lie from that."""
 _DARKEST, _LIGHTEST = 35.0, 82.0
 """Beyond these, features cannot be told from the skin."""
 _FACE_OVER_CHEEK = 0.96
 """A face as a whole is this much darker than its cheeks."""
 _MOST_DIMNESS = 0.62
-_MIDDLE_TONE, _TONE_SPREAD = 62.0, 1.3
+_MIDDLE_TONE, _TONE_SPREAD = 62.0, 1.5
+_DARK_TONES = (48, 60)
 _WHITES = (42, 62)
 """The L* of eye whites in poor light and in good."""
 _LEAST_COLOUR = 0.012
@@ -73,7 +74,7 @@ def find_light(view: View, regions: Regions, in_photo: Tensor, tone: float | Non
     departure = hue - usual
     length = np.hypot(*departure) + 1e-6
     # A large departure is the light's, and says nothing of the person.
-    own = _SKIN_RANGE * np.tanh(length / _SKIN_RANGE / 1.5) / (1 + (length / 22) ** 2)
+    own = _SKIN_RANGE * np.tanh(length / _SKIN_RANGE / 1.5) / (1 + (length / 16) ** 2)
     skin = to_rgb((light, *(usual + departure * own / length)))
     # Hair and clothes are corrected for the room's tint, as far as the skin bears it out.
     implied, room = (
@@ -92,7 +93,11 @@ def _in_good_light(seen: float, raised: float, tone: float, whites: float) -> fl
     # The reader hedges towards the middle, which would lighten dark skin and darken pale skin.
     tone = _MIDDLE_TONE + _TONE_SPREAD * (tone - _MIDDLE_TONE)
     own = min(raised, max(tone, seen))
-    return float(own + (tone - own) * np.interp(whites, _WHITES, (0.85, 0.1)))
+    trust = np.interp(whites, _WHITES, (0.85, 0.1))
+    # Dark eyes in dark skin look like poor light, so such skin is hardly lightened on that ground.
+    if tone > own:
+        trust *= np.interp(tone, _DARK_TONES, (0.15, 1))
+    return float(own + (tone - own) * trust)
 
 
 def _eye_whites(view: View) -> float:

@@ -7,7 +7,6 @@ from functools import cache
 
 import numpy as np
 import torch
-from scipy import ndimage
 from scipy.spatial import Delaunay
 from torch import Tensor
 
@@ -17,16 +16,13 @@ from ..colour import BLACK
 from ..filters import filled, ramp
 from ..parts import PARTS
 from .ears import find_ears
+from .silhouette import attached, completed, silhouette, skull_distance
 from .view import CELLS, View, grey, resized
 
-_SKULL_CENTRE, _SKULL_RADII = (0, -0.18, 0.33), (0.35, 0.41, 0.46)
-"""The least skull that any head has, on the average mesh."""
 _FEATURES = [130, 29, 56, 286, 259, 359, 436, 422, 200, 202, 216, 5, 4, 1, 0, 17]
 """Around the eyes, the nose and the mouth, which are drawn whatever hides them."""
 _LEAST_HAT = 0.035
 """Its area above the brows, in square crop units."""
-_LEAST_LONG_HAIR = 0.022
-_LOWEST_HAIR = 1.15
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     covering, skin = _snapped(
         view, part["hair"] + part["hat"], part["face"] + part["glasses"] + part["beard"]
     )
-    mesh, skull = view.mask(_triangles(view)), _skull(view)
+    mesh, skull = view.mask(_triangles(view)), skull_distance(view)
     core = view.blur(view.mask(hull(view.points[_FEATURES])) * mesh, 0.014)
     ears, ears_seen = find_ears(view, part["ears"], covering)
     behind = _behind_ear(view, ears, ears_seen)
@@ -72,15 +68,11 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     face = face.maximum(core).maximum(part["beard"] ** 2 * (1 - behind)).clamp_max(1)
 
     # What hangs in front of a turned face is someone else's.
-    stray = _ahead(view) * ramp(view.blur(mesh, 0.06), 0.12, 0.01) * ramp(view.along, -0.2, 0.0)
+    stray = view.ahead * ramp(view.blur(mesh, 0.06), 0.12, 0.01) * ramp(view.along, -0.2, 0.0)
     covering = covering * (1 - stray * float(np.interp(abs(view.yaw), (0.3, 0.6), (0, 1))))
     whole = (face + covering).clamp_max(1)
-    thickness = _thickness(view, skull, covering, in_photo)
-    cranium = ramp(skull - thickness, 1.04, 0.96) * ramp(view.along, 0.2, 0.1)
-    dome = ramp(skull - thickness, 1.12, 1.04).maximum(ramp(view.blur(in_photo, 0.07), 0.6, 0.9))
-    whole = whole * dome.maximum(ramp(view.along, -0.2, 0.0)).maximum(part["hat"])
-    cranium *= 1 - view.profile * _ahead(view) * ramp(view.along, view.level(10), view.level(151))
-    head = _silhouette(view, whole, cranium, face, core)
+    whole, cranium = completed(view, skull, whole, covering, part["hat"], in_photo)
+    head = silhouette(view, whole, cranium, face, core)
     face_share = filled((face / (whole + 1e-6)).clamp_max(1)[None], ramp(whole, 0.3, 0.7))[0]
     # What the skull adds to a head with hair is hair.
     added = ramp(face, 0.5, 0.2) * ramp(view.along, 0.4, 0.3)
@@ -94,7 +86,7 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
         hair=(1 - face_share) * (1 - hat_share),
         hat=(1 - face_share) * hat_share,
         beard=part["beard"],
-        person=_attached(person, core),
+        person=attached(person, core),
         seen={name: mask * in_photo for name, mask in part.items()},
         ears=ears,
         ears_seen=ears_seen,
@@ -109,7 +101,7 @@ def _face(
     skin = skin * near.maximum(ramp(skull, 1.4, 1.25) * ramp(view.along, 0.3, 0.15))
     # On the side that a face turns to, only the mesh's outline agrees with the drawn features.
     turned = float(np.interp(abs(view.yaw), (0.35, 0.65), (0, 1)))
-    ahead = _ahead(view) * ramp(view.along, view.level(10) - 0.14, view.level(10) + 0.02) * turned
+    ahead = view.ahead * ramp(view.along, view.level(10) - 0.14, view.level(10) + 0.02) * turned
     hidden = view.blur(mesh, 0.008)
     skin, hidden = (
         torch.lerp(skin, hidden * (skin + 0.5).clamp_max(1), ahead),
@@ -118,41 +110,6 @@ def _face(
     jaw = (0.6 * hidden + 0.62 * skin).clamp_max(1)
     lower = ramp(view.along, view.level(168) - 0.1, view.level(168) + 0.05) * (1 - behind)
     return torch.lerp(skin.maximum(hidden), jaw, lower)
-
-
-def _ahead(view: View) -> Tensor:
-    """1 on the side of the nose's base that the face turns to."""
-    base = (view.points[[2, 9, 18]].mean() / view.right).real
-    return ramp(np.sign(view.yaw) * (view.across - base), -0.14, -0.06)
-
-
-def _thickness(view: View, skull: Tensor, covering: Tensor, in_photo: Tensor) -> Tensor:
-    """How far past the skull hair is taken to reach beyond the photo: as far as it does within."""
-    seen = skull[(covering * in_photo > 0.5) & (view.along < -0.15)]
-    reach = float(seen.quantile(0.85)) - 1 if len(seen) > 50 else 0.0
-    return float(np.clip(reach, 0.14, 0.42)) * ramp(view.blur(in_photo, 0.05), 0.9, 0.5)
-
-
-def _silhouette(view: View, whole: Tensor, cranium: Tensor, face: Tensor, core: Tensor) -> Tensor:
-    lowest = torch.where(view.y > 0, _LOWEST_HAIR, view.reach)
-    widest = view.reach - 0.35 * ramp(view.y, 0.0, 0.5)
-    bounds = ramp((view.x / widest) ** 4 + (view.y / lowest) ** 4, 1.0, 0.7)
-    soft = view.blur(whole.maximum(cranium) * bounds, 0.024)
-    # Thin scraps beside the jaw are collars and shadows more often than hair.
-    broad = view.blur(ramp(view.blur(soft, 0.05), 0.5, 0.62), 0.04)
-    soft = soft * ramp(broad, 0.03, 0.25).maximum(view.blur(face, 0.02))
-    # Dents in the top of a head are mistakes.
-    top = ramp(view.along, view.level(9), view.level(10))
-    soft = soft.maximum(view.blur(soft, 0.075) * top)
-    # Hair that shows below an ear hangs behind it too.
-    for side in (-1, 1):
-        beside = (side * (view.across - (view.points[152] / view.right).real / 2) > 0.2) * (1 - top)
-        hanging = (soft - face).relu() * beside
-        if view.area(hanging * (view.along > 0.25)) > _LEAST_LONG_HAIR:
-            outline = hull(view.places(hanging > 0.55))
-            soft = soft.maximum(view.blur(view.mask(outline), 0.03) * ramp(view.along, 0.5, 0.3))
-    # A profile's nose and lips are finer than the rest of the outline.
-    return _attached(torch.lerp(soft, whole, view.blur(core, 0.06).mul(4).clamp_max(1)), core)
 
 
 def _hat_share(view: View, hat: Tensor, hair: Tensor) -> Tensor:
@@ -193,19 +150,3 @@ def _triangles(view: View) -> Curve:
     corners = view.points[_triangulation()]
     first, second = (corners[:, 1:] - corners[:, :1]).T
     return np.where(((first.conj() * second).imag > 0)[:, None], corners, corners[:, ::-1])
-
-
-def _skull(view: View) -> Tensor:
-    """Each cell's distance from the middle of the skull, where its edge is 1."""
-    centre = view.posed(_SKULL_CENTRE)
-    axes = (np.diag(_SKULL_RADII) @ view.matrix)[:, :2]
-    (xx, xy), (_, yy) = np.linalg.inv(axes.T @ axes)
-    x, y = view.x - centre.real, view.y - centre.imag
-    return (xx * x * x + 2 * xy * x * y + yy * y * y).sqrt()
-
-
-def _attached(mask: Tensor, core: Tensor) -> Tensor:
-    """The piece of `mask` that holds the face."""
-    pieces, _ = ndimage.label(mask.numpy() > 0.4)
-    own = pieces == pieces.flat[int((core + mask).argmax())]
-    return torch.where(torch.from_numpy(own), mask, mask.clamp_max(0.4))

@@ -18,7 +18,7 @@ from ....geometry.spline import pixel_grid, sample
 from ....vector.canvas import coverage
 from ....vector.curves import Curve, area, as_curve, as_pairs, evened, unit
 from ..colour import BLACK, LUMA
-from ..filters import blur
+from ..filters import blur, ramp
 
 CELLS = 256
 _PROFILE = 0.75
@@ -79,6 +79,12 @@ class View:
     def facing(self) -> np.ndarray:
         """How well each side of the face can be seen, from 0 to 1."""
         return np.clip((_PROFILE + np.array([1, -1]) * self.yaw) / 0.35, 0, 1)
+
+    @cached_property
+    def ahead(self) -> Tensor:
+        """1 on the side of the nose's base that the face turns to."""
+        base = (self.points[[2, 9, 18]].mean() / self.right).real
+        return ramp(np.sign(self.yaw) * (self.across - base), -0.14, -0.06)
 
     @cached_property
     def logs(self) -> Tensor:
