@@ -14,7 +14,7 @@ SKIN_SHIFT = 0.3
 """The skin keeps its L*, and its a* and b* move by at most this share of its chroma."""
 _OWN_HUE = 0.3
 """The share of their own hue that other colours keep."""
-_NEAR = np.array([24.0, 24, 19])
+_NEAR = np.array([28.0, 24, 19])
 """How far from the skin's or the drape's L*, a* and b* a colour still follows it."""
 _WHITES_ABOVE_SKIN = 20
 _STEPS = 21
@@ -49,7 +49,7 @@ def _graded(lab: Values, dials: dict[str, float], skin: Colour) -> Values:
     # Skin that lost as much of its colour would look ashen.
     shift -= 0.55 * min(0, shift @ hue) * hue
     by_skin, by_drape = (
-        np.exp(-((((lab - each) / _NEAR) ** 2).sum(1, keepdims=True) ** 2))
+        np.exp(-((((lab - each) / _NEAR) ** 2).sum(1, keepdims=True) ** 3))
         for each in (skin, drape)
     )
     result = mapped(lab)

@@ -52,7 +52,7 @@ class Medium:
         self.texture = self._blend(
             1, grain=0.014 * rough * dial["grain"], canvas=0.03 * dial["canvas"]
         )
-        self.paper = self._blend(self.texture, impasto=dial["brush"]) * dial["paper"]
+        self.twice_paper = self._blend(self.texture, impasto=dial["brush"]) * (2 * dial["paper"])
         self.flat_edge = self._blend(_FLAT_EDGE, ripple=0.5 * bloom)
         self.pigment = self._blend(0.2 * bloom, bloom=0.75 * bloom, felt=0.7 * dial["felt"])
         self.pigment = self._blend(self.pigment, drift=0.7 * bloom * (1 - dial["mono"]))
@@ -87,7 +87,7 @@ class Medium:
         colour, opacity = (
             drawn.permute(2, 0, 1).contiguous()[None].float().div_(255).split([3, 1], 1)
         )
-        return self.printed(colour, relief).mul_(2).sub_(1), opacity
+        return self.printed(colour, relief).mul_(self.twice_paper).sub_(1), opacity
 
     def underpainting(self, colour: Tensor, lines: Tensor, shade: Tensor) -> Tensor:
         """`colour` with its flat shadows and its lines, from 0 to 1."""
@@ -101,11 +101,11 @@ class Medium:
                 density.sub_(coverage(-_HIGHLIGHT * self.steep - depth), alpha=0.4)
                 density.add_(coverage(depth), alpha=0.6)
             colour = self._deepened(colour, density.mul_(dial["cel"]))
-        pen = torch.lerp(dial["pen"].expand_as(colour), 0.4 * colour, dial["tint"])
+        pen = colour.mul(0.4 * dial["tint"]).add_(dial["pen"] * (1 - dial["tint"]))
         return colour.lerp_(pen, coverage(lines * self.crisp).mul_(dial["ink"]))
 
     def printed(self, colour: Tensor, relief: Tensor | None) -> Tensor:
-        """The whole figure, from 0 to 1, as the medium puts it on paper."""
+        """The whole figure, from 0 to 1, as the medium would put it on white paper."""
         uses = self.uses
         if self.subject.monochrome:
             colour = _in_sepia(colour)
@@ -117,7 +117,7 @@ class Medium:
             colour = self._dotted(colour)
         if "mono" in uses:
             colour = self._one_colour(colour, relief)
-        return colour.mul_(self.paper)
+        return colour
 
     def _deepened(self, colour: Tensor, density: Tensor) -> Tensor:
         """`colour` with more pigment, or less where `density` is negative."""

@@ -45,7 +45,10 @@ def _on(under: Underpainting, guide: str, spacing: float, rng: np.random.Generat
 
 
 def _rosy(under: Underpainting) -> Colour:
-    return under.colour(under.subject.geometry.mesh[_CHEEKS]).max(0) * np.exp(4 * _ROSE)
+    """The cheeks' colour, redder and as light."""
+    cheek = under.colour(under.subject.geometry.mesh[_CHEEKS]).max(0)
+    rosy = np.minimum(cheek * np.exp(4 * _ROSE), 1)
+    return rosy + 1.3 * (luma(cheek) - luma(rosy))
 
 
 def _paint(
