@@ -101,29 +101,17 @@ def _hatch(
 def _marker(
     pen: Pen, subject: Subject, under: Underpainting, face: Path, rng: np.random.Generator
 ) -> None:
-    """See-through passes that darken where they overlap, and a fine pen's hatching."""
+    """See-through passes that darken where they overlap."""
     skin, points = subject.palette.skin, _on(under, "face", 0.05, rng)
     shade, blush = under.shade(points), under.guide("blush", points)
     for chosen, colour, opacity, length, width in (
         (blush > 0.8, _rosy(under), 0.22, 0.07, 0.022),
-        (shade > 0.14, toned(skin, -0.3), 0.3, 0.085, 0.017),
-        (shade > 0.33, toned(skin, -0.6), 0.25, 0.06, 0.012),
+        (shade > 0.17, toned(skin, -0.24), 0.33, 0.09, 0.026),
     ):
         way = under.flow(points[chosen], _SLANT) + 0.25 * _SLANT
         centres, axes = under.placed(points[chosen], way / np.abs(way) * length)
         colours = np.tile(colour, (len(centres), 1))
         pen.canvas.stamp(chisels(), centres, axes, width * pen.scale, colours, opacity, face)
-    edge = subject.geometry.face[::7]
-    inward = 1j * tangents(edge)
-    shaded = (inward.real * lit_side(subject.yaw) > 0.75) & (
-        edge.imag > subject.geometry.mesh[6].imag
-    )
-    centres, ink = (
-        (edge + 0.025 * pen.scale * inward)[shaded],
-        np.tile(pen.ink(skin), (shaded.sum(), 1)),
-    )
-    axes = np.full(len(centres), 0.04 * pen.scale * _SLANT)
-    pen.canvas.stamp(hatches(4, 0.3), centres, axes, 0.026 * pen.scale, ink, 0.75, face)
     # The colour stops short of the line on the lit side.
     loop = subject.geometry.face
     inward = 1j * tangents(loop)
