@@ -112,7 +112,7 @@ def _bubble_beside(cell: _Cell) -> _Cell:
     points, box = cell.figure.silhouette, cell.box
     top = box.top - 0.25
     bottom = top + _BUBBLE.imag
-    left = float(points[points.imag < bottom - 0.15].real.max()) + 0.05
+    left = float(points[points.imag < bottom].real.max()) + 0.08
     bubble = Box(left, top, left + _BUBBLE.real, bottom)
     return _Cell(cell.figure, box._replace(top=top, right=max(box.right, bubble.right)), bubble)
 
@@ -148,6 +148,8 @@ def _placed(
     for row in rows:
         top, y = y, y + _height(row)
         x = (room.real - _width(row) - (gap - _GAP) * (len(row) - 1)) / 2
+        if row[0].beside:  # The person stays as near the middle as their bubble allows.
+            x = float(np.clip(room.real / 2 + row[0].box.left, 0, 2 * x))
         for index, cell in enumerate(row):
             wide, eyes = cell.box.size.real, complex(x - cell.box.left, y - cell.box.bottom)
             half, low = min(eyes.real - x, x + wide - eyes.real) + gap / 3, y + (lift or 0) / 2

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from ..portrait import Portrait
 from ..render import painting, shaping
@@ -23,6 +23,7 @@ _UNNAMED_FACE, _UNNAMED_CHIN = 0.9, 0.9
 """A face in crop units, and the chin in faces, where the control points have no meanings."""
 _SLACK = 0.12
 """How far past its measured outline a figure is drawn."""
+_FADE = 0.4
 _SHOULDER = 1.7
 """A bust's shoulders, which may lie outside its own picture, reach no further than this."""
 
@@ -110,7 +111,11 @@ class Cutout:
             left, right, bottom = min(left, -_SHOULDER), max(right, _SHOULDER), 1e3
         slack = _SLACK if self.portrait.model.named_points else 0
         reach = Box(left - slack, top - slack, right + slack, bottom + slack)
-        return self.picture(eyes, scale, reach.placed(eyes, scale).within(view), "transparent")
+        shown = reach.placed(eyes, scale).within(view)
+        image, corner = self.picture(eyes, scale, shown, "transparent")
+        if not self.whole:
+            _fade_out(image, round(eyes.imag + self.chin * scale - corner.imag), _FADE * scale)
+        return image, corner
 
     def picture(
         self, eyes: complex, scale: float, view: Box, backdrop: str
@@ -124,3 +129,13 @@ class Cutout:
         settings = self.settings.updated({"backdrop": backdrop})
         square = painting.picture(self.portrait, settings, shape, side)
         return square.crop((x, y, x + width, y + height)), complex(left, top)
+
+
+def _fade_out(bust: Image.Image, chin: int, length: float) -> None:
+    """Let a bust that ends above the bottom of its picture melt away, below the row `chin`."""
+    alpha = bust.getchannel("A")
+    end = (alpha.getbbox() or (0, 0, 0, 0))[3]
+    if chin < end < bust.height:
+        share = np.clip((end - np.arange(bust.height)) / min(length, end - chin), 0, 1)
+        ramp = Image.fromarray((255 * share**2 * (3 - 2 * share)).astype(np.uint8)[:, None])
+        bust.putalpha(ImageChops.multiply(alpha, ramp.resize(bust.size, Image.Resampling.NEAREST)))

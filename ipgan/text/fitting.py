@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -19,8 +20,8 @@ _ASCENT, _DESCENT = 0.76, 0.2
 _GAIN = 1.12
 """Another line is taken only if it makes the letters this much larger."""
 _WIDE = "\u3040-\u9fff\uf900-\ufaff"
-_PIECES = re.compile(rf"[{_WIDE}][\u3001\u3002\uff01\uff0c\uff1f]* ?|[^ {_WIDE}]+ ?")
-"""A line may end after a word, or after a Chinese or Japanese character."""
+_PIECES = re.compile(rf"[{_WIDE}][\u3001\u3002\uff01\uff0c\uff1f]* ?|[^ {_WIDE}]{{1,30}} ?")
+"""A line may end after a word, a Chinese or Japanese character, or 30 letters with no space."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _wrapped(pieces: list[str], length: Callable[[str], float], limit: float) ->
     limit = max([limit, *map(length, pieces)])
     line, used = "", 0.0
     for piece in pieces:
-        if used + length(piece) > limit:
+        if used + length(piece) > limit and not unicodedata.category(piece[0]).startswith("M"):
             yield line.strip()
             line, used = "", 0.0
         line, used = line + piece, used + length(piece)

@@ -98,3 +98,12 @@ def test_the_documented_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert media_box(Path("gift.pdf").read_bytes()) == [432, 288]
+
+
+def test_a_photos_own_shoulders_fade_where_they_end(artist):
+    settings = Settings(strength=0.5, backdrop="transparent", caption="I")
+    people = [(artist.prepare(photo), settings) for photo in bundled.EXAMPLES[2:4]]
+    page = draw_page(people, Page("a4", "landscape", dpi=60))
+    alpha = np.asarray(page.getchannel("A"), float)[:, : page.width // 3]
+    assert alpha[-40:].max() == 0
+    assert (-np.diff(alpha.sum(1))).max() < 0.15 * alpha.sum(1).max()

@@ -29,7 +29,7 @@ def test_words_stay_in_their_space_and_none_is_lost(words, width):
     words = Settings(caption=words).caption
     left, top, right, bottom = written(words, width=width).getbbox()
     assert min(left, top) >= 47 and right <= width + 53 and bottom <= 133
-    assert " ".join(fit(typeset(words), width, 80).lines) == words
+    assert "".join(fit(typeset(words), width, 80).lines).replace(" ", "") == words.replace(" ", "")
 
 
 def test_words_fill_their_space_and_break_where_asked():
@@ -37,6 +37,7 @@ def test_words_fill_their_space_and_break_where_asked():
     assert right - left > 280
     assert fit(typeset("One\ntwo three"), 2000, 80).lines == ("One", "two three")
     assert fit(typeset("aaa aaa aaa aaa"), 300, 160).lines == ("aaa aaa", "aaa aaa")
+    assert fit(typeset("W" * 120), 300, 80).lines == ("W" * 30,) * 4
 
 
 def test_accents_are_drawn_however_they_were_typed():
