@@ -80,7 +80,8 @@ class Live:
         if request.view == "scene":
             return previews.whole_photo(self._photos.get(request.photo), request.document)
         # Only pictures that hold nothing of a visitor's are remembered.
-        public = isinstance(request.photo, int) and isinstance(settings.style, str | int)
+        own = settings.words or settings.font or not isinstance(settings.style, str | int)
+        public = isinstance(request.photo, int) and not own
         draw = self._example if public else self._preview
         return draw(request.photo, one_face(request.output), settings, request.view)
 

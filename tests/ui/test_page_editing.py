@@ -8,8 +8,11 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from ipgan import Settings, bundled
+from ipgan.export.saved_settings import Document, dump_document
 from ipgan.groups import draw_group, gather
 from ipgan.layouts import LAYOUTS
+from ipgan.pages import Page, draw_page
 
 JAW = 3
 
@@ -194,3 +197,16 @@ def test_export_makes_groups_packs_and_pdfs(visit, artist, photos, difference):
     page.get_by_label("Sticker pack").check()
     archive = zipfile.ZipFile(io.BytesIO(visit.download(visit.button("Download ZIP"))[1]))
     assert len(archive.namelist()) == 10
+
+
+def test_saved_words_and_page_are_drawn(visit, artist, photos, tmp_path, difference):
+    settings = Settings(caption="<i>Hi</i>", name="Zoë", font=bundled.FONT)
+    document = Document(settings, export={"page": "4x6", "dpi": 60})
+    (tmp_path / "card.json").write_text(dump_document(document))
+    visit.upload(photos["hopper"])
+    visit.unfold("Export")
+    visit.load(tmp_path / "card.json")
+    expect(visit.page.locator("#tools .hint")).to_have_text("Caricature, 4x6, 60 dpi.")
+    picture = Image.open(io.BytesIO(visit.download(visit.button("Download PNG"))[1]))
+    expected = draw_page([(artist.prepare(photos["hopper"]), settings)], Page("4x6", dpi=60))
+    assert difference(picture, expected) < 0.05
