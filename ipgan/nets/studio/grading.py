@@ -10,7 +10,7 @@ from ...vector.curves import Values
 from .colour import to_lab, to_rgb
 from .styles import LENT, lent_colour
 
-SKIN_SHIFT = 0.3
+SKIN_SHIFT = 0.27
 """The skin keeps its L*, and its a* and b* move by at most this share of its chroma."""
 _OWN_HUE = 0.3
 """The share of their own hue that other colours keep."""
@@ -56,5 +56,5 @@ def _graded(lab: Values, dials: dict[str, float], skin: Colour) -> Values:
     result += by_drape * (lab - result)
     # Lips and cheeks keep their own colour, and skin in shadow takes some of the reference's.
     greys = np.column_stack([lab[:, 0], np.broadcast_to(skin[1:], (len(lab), 2))])
-    near_skin = lab + shift + 0.6 * (mapped(greys) - mapped(skin[None]) - greys + skin)
+    near_skin = lab + shift + 0.4 * (mapped(greys) - mapped(skin[None]) - greys + skin)
     return result + by_skin * (near_skin - result)

@@ -22,7 +22,7 @@ from .subject import Subject
 
 _DEEPEST, _BRIGHTEST = 0.8, 0.1
 """The most log brightness that a style's light may take away, and add."""
-_WASH_LIFT, _FELT_LOSS = 0.028, 0.015
+_WASH_LIFT, _FELT_LOSS = 0.022, 0.015
 """The share of a cheek's brightness that a wash's highlights will add, and a marker take."""
 _RIM_LIGHT = (0.75, 0.85, 1.0)
 

@@ -144,7 +144,7 @@ class Medium:
             ink = (
                 (dark - textures["hatch"]).add_(0.07).mul_(2.2).clamp_(0, 0.55).mul_(dial["hatch"])
             )
-            smudge = dark.square().mul_(0.8).add_(dark, alpha=0.35)
+            smudge = dark.square().mul_(0.55).add_(dark, alpha=0.55)
             ink.addcmul_(smudge, 1 - ink)
         else:
             ink = dark.sub(0.12).mul_(0.85 + 0.2 * dial["wash"]).clamp_min_(0)

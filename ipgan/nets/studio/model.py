@@ -194,10 +194,7 @@ class Studio(Model):
         layers = lit(retouched(colour, fields, guides, subjects, dial), guides, subjects, dial)
         usual = self.style_code(self.styles[0]).expand(len(codes), -1)
         if not codes.equal(usual):
-            # Every style gives the cheeks the default's lightness. A few pixels tell what that is.
-            few = [each[..., ::4, ::4] for each in (colour, fields, guides)]
-            plain = retouched(few[0], few[1], few[2], content["subjects"], Dials(usual))
-            keep_skin_tone(layers, guides, on_cheeks(plain, few[2]), dial)
+            keep_skin_tone(layers, guides, self._cheeks(content, usual), dial)
         if dial["brush"].any():
             # Dabs of paint will cover skin and hair, but not a hat.
             strokes = content["strokes"] * dial["brush"] * guides[:, [list(GUIDES).index("hat")]]
@@ -207,6 +204,14 @@ class Studio(Model):
         whole[:, 3] = NO_LINE
         content["box"].of(whole).copy_(layers)
         return whole
+
+    def _cheeks(self, content: Content, codes: Tensor) -> Tensor:
+        """How light `codes` would paint the cheeks. One pixel in 16 is enough to tell."""
+        few = {name: content[name][..., ::4, ::4] for name in ("sketch", "base", "guides")}
+        with _narrow():
+            colour, fields = self.painter(content | few, codes)
+        layers = retouched(colour, fields, few["guides"], content["subjects"], Dials(codes))
+        return on_cheeks(layers, few["guides"])
 
     def encode_style(self, images: Tensor) -> Tensor:
         return self.matcher.code(images)

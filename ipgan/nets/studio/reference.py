@@ -82,7 +82,7 @@ def code_of(look: Look) -> Tensor:
         "smooth": 0.9 - 0.6 * look.grain,
         "flat": 0.15 + min(0.85, 1.5 * flat),
         "gloss": 0.4 + 0.5 * (1 - drawn),
-        "chroma": 0.15 + 0.4 * look.chroma,
+        "chroma": 0.35 + 0.2 * look.chroma,
         "brush": look.brushwork * (1 - look.line**2),
         "weight": 0.3 + 0.35 * look.line,
         "detail": 0.2 + 0.7 * max(look.grain, look.line),

@@ -1,9 +1,9 @@
 """The `adversarial` stage: IPGAN's objective (Eq. 8), with the paint stage's terms as an anchor.
 
 It works on warped patches, and teaches one style from the data's own drawings. The projected
-discriminator sees only how skin is modelled: its brightness against its surroundings, which is all
-of the painter's skin that reaches a picture. So it cannot teach the drawings' skin tones. The plain
-one sees local colour too, and judges the other styles against their targets.
+discriminator sees only how skin is modelled: its brightness against its surroundings. So it cannot
+teach the drawings' skin tones. The plain one sees local colour too, and judges the other styles
+against their targets.
 
 The warp controller and the style encoder take part but hold still.
 """
