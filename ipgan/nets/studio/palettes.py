@@ -29,9 +29,9 @@ def restyled(subject: Subject, dials: dict[str, float]) -> Subject:
     palette, manner = subject.palette, manner_of(dials)
     paper = WHITE * paper_level(palette.skin)
     if manner is Manner.BRUSH_PEN:
-        dark = luma(palette.hair) < INKED_HAIR
-        brows, beard = (each * (0.2 if dark else 0.7) for each in (palette.brows, palette.beard))
-        hair = 0.02 * WHITE if dark else mix(palette.hair, paper, 0.75)
+        inked = luma(palette.hair) < INKED_HAIR
+        brows, beard = (each * (0.2 if inked else 0.7) for each in (palette.brows, palette.beard))
+        hair = 0.02 * WHITE if inked else mix(palette.hair, paper, 0.75)
         palette = replace(palette, hair=hair, brows=brows, beard=beard)
     elif manner in (Manner.PENCIL, Manner.ENGRAVING):
         # Strokes give hair most of its darkness, and they must show on clothes.
