@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import zlib
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from ....vector.curves import Curve, evened, hull, softened
 from ..colour import BLACK, luma
 from ..filters import filled, ramp
 from ..parts import TONES
-from ..subject import Geometry, Subject
+from ..subject import Geometry, Palette, Subject
 from . import marks, shading
 from .beard import find_beard
 from .colours import find_palette
@@ -29,8 +29,6 @@ from .view import View, resized, without_bars
 
 _SHARPNESS, _LEAST_TRUST = (0.3, 0.45), 0.5
 _SPACING = 0.006
-_SEED_VERTICES, _SEED_STEPS = [152, 4, 172, 105], 22
-"""A face's seed comes from these vertices, so coarsely that a copy of a photo mostly shares it."""
 
 
 @dataclass(frozen=True)
@@ -102,9 +100,7 @@ def analyse(
         fold_depths=fold_depths,
         neckline=_neckline(view, regions),
         monochrome=light.monochrome,
-        seed=zlib.crc32(
-            (_SEED_STEPS * view.front[_SEED_VERTICES, :2]).round().astype(int).tobytes()
-        ),
+        seed=_seed(view, palette),
     )
     return Analysis(
         subject,
@@ -114,6 +110,14 @@ def analyse(
         regions.head,
         find_guides(view, regions, subject, small, sheen, beard),
     )
+
+
+def _seed(view: View, palette: Palette) -> int:
+    """From proportions and colours, so coarsely that a copy of a photo mostly shares it."""
+    looks = np.append(
+        22 * view.front[[152, 4, 172, 105], :2], [3 * palette.clothes, 2 * palette.hair]
+    )
+    return int.from_bytes(hashlib.sha256(looks.round().astype(np.int8).tobytes()).digest()[:4])
 
 
 def _believed(view: View) -> Tensor:

@@ -16,7 +16,7 @@ from ..colour import BLACK
 from ..filters import filled, ramp
 from ..parts import PARTS
 from .ears import find_ears
-from .silhouette import attached, completed, silhouette, skull_distance
+from .silhouette import attached, least_head, silhouette, skull_distance
 from .view import CELLS, View, grey, resized
 
 _FEATURES = [130, 29, 56, 286, 259, 359, 436, 422, 200, 202, 216, 5, 4, 1, 0, 17]
@@ -71,8 +71,7 @@ def find_regions(view: View, matte: Tensor, parts: Tensor, in_photo: Tensor) -> 
     stray = view.ahead * ramp(view.blur(mesh, 0.06), 0.12, 0.01) * ramp(view.along, -0.2, 0.0)
     covering = covering * (1 - stray * float(np.interp(abs(view.yaw), (0.3, 0.6), (0, 1))))
     whole = (face + covering).clamp_max(1)
-    whole, cranium = completed(view, skull, whole, covering, part["hat"], in_photo)
-    head = silhouette(view, whole, cranium, face, core)
+    head = silhouette(view, whole, least_head(view, skull, whole, in_photo), face, core)
     face_share = filled((face / (whole + 1e-6)).clamp_max(1)[None], ramp(whole, 0.3, 0.7))[0]
     # What the skull adds to a head with hair is hair.
     added = ramp(face, 0.5, 0.2) * ramp(view.along, 0.4, 0.3)

@@ -15,6 +15,8 @@ _SKULL_CENTRE, _SKULL_RADII = (0, -0.18, 0.33), (0.35, 0.41, 0.46)
 """The least skull that any head has, on the average mesh."""
 _LEAST_LONG_HAIR = 0.022
 """Its area below the ear, in square crop units."""
+_LEAST_CUT, _DOME = 0.2, 0.22
+"""A cut through the head that is longer than the first gets a dome of this share of its length."""
 _LOWEST_HAIR = 1.15
 
 
@@ -27,23 +29,24 @@ def skull_distance(view: View) -> Tensor:
     return (xx * x * x + 2 * xy * x * y + yy * y * y).sqrt()
 
 
-def completed(
-    view: View, skull: Tensor, whole: Tensor, covering: Tensor, hat: Tensor, in_photo: Tensor
-) -> tuple[Tensor, Tensor]:
-    """The mask `whole` of the head, domed where it leaves the photo, and the least it must hold."""
-    beyond = skull - _thickness(view, skull, covering, in_photo)
-    known = ramp(view.blur(in_photo, 0.07), 0.6, 0.9).maximum(ramp(view.along, -0.2, 0.0))
-    cranium = ramp(beyond, 1.04, 0.96) * ramp(view.along, 0.2, 0.1)
+def least_head(view: View, skull: Tensor, whole: Tensor, in_photo: Tensor) -> Tensor:
+    """A skull, and a dome wherever the mask `whole` of the head runs off the photo."""
+    upper = ramp(view.along, 0.2, 0.1)
+    least = ramp(skull - 0.14 * (1 - in_photo), 1.04, 0.96) * upper
     if view.profile:
-        cranium *= 1 - view.ahead * ramp(view.along, view.level(10), view.level(151))
-    return whole * ramp(beyond, 1.12, 1.04).maximum(known).maximum(hat), cranium
-
-
-def _thickness(view: View, skull: Tensor, covering: Tensor, in_photo: Tensor) -> Tensor:
-    """How far past the skull hair is taken to reach beyond the photo: as far as it does within."""
-    seen = skull[(covering * in_photo > 0.5) & (view.along < -0.15)]
-    reach = float(seen.quantile(0.85)) - 1 if len(seen) > 50 else 0.0
-    return float(np.clip(reach, 0.14, 0.42)) * ramp(view.blur(in_photo, 0.05), 0.9, 0.5)
+        least *= 1 - view.ahead * ramp(view.along, view.level(10), view.level(151))
+    edge = (view.blur(in_photo, 0.02) - 0.7).abs() < 0.2
+    cuts, count = ndimage.label((edge & (whole * upper > 0.5)).numpy(), np.ones((3, 3)))
+    for label in range(1, count + 1):
+        places = view.places(torch.from_numpy(cuts == label))
+        start = places[np.abs(places - places.mean()).argmax()]
+        end = places[np.abs(places - start).argmax()]
+        if abs(end - start) > _LEAST_CUT:
+            along = np.linspace(0, 1, 16)
+            outward = 1j * (end - start) * np.sign(((start + end) / (1j * (end - start))).real)
+            dome = start + (end - start) * along + _DOME * outward * np.sin(np.pi * along) ** 0.8
+            least = least.maximum(view.mask(hull(np.append(dome, places - 0.1 * outward))))
+    return least
 
 
 def silhouette(view: View, whole: Tensor, cranium: Tensor, face: Tensor, core: Tensor) -> Tensor:
