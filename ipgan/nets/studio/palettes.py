@@ -22,7 +22,7 @@ def paper_level(skin: Colour) -> float:
 
     It is lower for dark skin, which is then toned but not inked over.
     """
-    return 0.68 * luma(skin) + 0.33
+    return 0.56 * luma(skin) + 0.425
 
 
 def restyled(subject: Subject, dials: dict[str, float]) -> Subject:
