@@ -14,6 +14,7 @@ from typing import Any
 from ..errors import IpganError
 from ..images import open_photo, reference_image
 from ..io.files import AnyPath, read_bytes
+from ..limits import MAX_PEOPLE
 from ..settings import FEATURES, SUBJECT, Settings, check_face, quote
 from ..text.fonts import cut_down
 
@@ -54,7 +55,7 @@ class Document:
 
     @classmethod
     def from_entries(cls, entries: Mapping[str, Any]) -> Document:
-        """Check a file's entries. A reference style is given as a picture."""
+        """Check a file's entries. A reference style is a picture here, and a font may be bytes."""
         values = dict(entries)
         face, photo = check_face(values.pop("face", SUBJECT)), values.pop("photo", None)
         lists = {name: values.pop(name, []) for name in ("others", "group")}
@@ -62,9 +63,11 @@ class Document:
         for name, listed in lists.items():
             if not isinstance(listed, list):
                 raise IpganError(f"The settings file's {name} must be a list.")
+        if (count := len(lists["group"])) > MAX_PEOPLE:
+            raise IpganError(f"A group holds up to {MAX_PEOPLE} people, and this one has {count}.")
         if not isinstance(export, dict) or not export.keys() <= set(EXPORT):
             raise IpganError(f"The settings file's export may hold {', '.join(EXPORT)}.")
-        if values.get("font") is not None:
+        if not isinstance(values.get("font"), bytes | None):
             values["font"] = _embedded(values["font"], "sfnt", "font must be an embedded font")
         settings = Settings().updated(values)
         others, group = (tuple(_person(e, settings) for e in each) for each in lists.values())

@@ -9,7 +9,7 @@ from typing import Any
 from .. import batch, export
 from ..bundled import EXAMPLES
 from ..caricaturist import Caricaturist
-from ..export.saved_settings import Document, dump_document, load_document
+from ..export.saved_settings import dump_document, fingerprint, load_document
 from ..geometry.alignment import Alignment
 from ..groups import Sitter, gather
 from ..images import Photo, reference_image
@@ -18,6 +18,7 @@ from ..layouts import LAYOUTS
 from ..layouts.output import Output
 from ..portrait import crop
 from ..settings import Settings, check_style
+from ..text.fonts import read_font
 from . import archive, previews
 from .calls import Reply, ServerFunction, offer, queued
 from .page_request import PageRequest, for_page, one_face
@@ -38,7 +39,7 @@ class Live:
         self._example = functools.lru_cache(16 * len(EXAMPLES))(self._preview)
 
     def functions(self) -> list[ServerFunction]:
-        opening = (self.open_photo, self.open_reference, self.photo, self.faces)
+        opening = (self.open_photo, self.open_reference, self.open_font, self.photo, self.faces)
         quick = (*opening, self.picture, self.save_settings, self.load_settings)
         return [*(queued(call, QUICK) for call in quick), queued(self.download, SLOW)]
 
@@ -64,21 +65,34 @@ class Live:
         """The same for a picture that sets the style, which needs no face."""
         return {"id": self._photos.get(self._read(message).photo).fingerprint}
 
+    def open_font(self, message: Any) -> Reply:
+        return {"id": fingerprint(read_font(self._storage.find(self._read(message).photo)))}
+
     def photo(self, message: Any) -> Reply:
         """The photo as it was decoded; browsers cannot show HEIC or TIFF."""
         cached = self._photos.get(self._read(message).photo)
         return {"image": previews.data_url(cached.reduced(_PRINT_SIZE))}
 
     def faces(self, message: Any) -> Reply:
+        """Their thumbnails, largest first, and their numbers from left to right."""
         cached = self._photos.get(self._read(message).photo)
         alignments = (Alignment.fit(face.five, self.artist.model.frame) for face in cached.faces)
-        return {"faces": [previews.data_url(crop(cached.photo, a, _FACE_SIZE)) for a in alignments]}
+        return {
+            "faces": [previews.data_url(crop(cached.photo, a, _FACE_SIZE)) for a in alignments],
+            "order": sorted(range(len(cached.faces)), key=lambda face: cached.faces[face].box[0]),
+        }
 
     def picture(self, message: Any) -> Reply:
         request = self._read(message)
         settings = request.document.settings
         if request.view == "scene":
             return previews.whole_photo(self._photos.get(request.photo), request.document)
+        if request.group:
+            people = [(sitter.portrait, sitter.settings) for sitter in self._sitters(request)]
+            return previews.page(people, request.output.paper)
+        if request.output.paper:
+            portrait = self._photos.get(request.photo).portrait(one_face(request.output))
+            return previews.page([(portrait, settings)], request.output.paper)
         # Only pictures that hold nothing of a visitor's are remembered.
         own = settings.words or settings.font or not isinstance(settings.style, str | int)
         public = isinstance(request.photo, int) and not own
@@ -103,7 +117,7 @@ class Live:
         if output.layout == "scene":
             data = export.encode(cached.scene(document), output.format, output.dpi)
         elif LAYOUTS[output.layout].gathers:
-            data = batch.render_group(self.artist, self._everyone(cached, document), output)
+            data = batch.render_group(self.artist, self._sitters(request), output)
         else:
             data = render(one_face(output))
         return offer(self._storage.put(name + output.suffix, data))
@@ -125,15 +139,24 @@ class Live:
             reply["reference"] = previews.data_url(reference_image(style), lossless=True)
         return reply
 
-    def _everyone(self, cached: CachedPhoto, document: Document) -> list[Sitter]:
-        """From left to right, each as they were last shaped."""
+    def _sitters(self, request: PageRequest) -> list[Sitter]:
+        """The group, or else everyone in the photo from left to right, as they were last shaped."""
+        document = request.document
+        if request.group:
+            faces = [person.face for person in document.group]
+            portraits = self._photos.group(list(zip(request.group, faces, strict=True)))
+            return [
+                Sitter(place, person.face, portraits[place], person.settings)
+                for place, person in enumerate(document.group)
+            ]
+        cached = self._photos.get(request.photo)
         return [
             dataclasses.replace(sitter, settings=document.settings_for(sitter.face))
             for sitter in gather(self.artist, [cached.photo], labels=["The photo"])
         ]
 
     def _read(self, message: Any) -> PageRequest:
-        return PageRequest.read(message, lambda name: self._photos.get(name).photo)
+        return PageRequest.read(message, self._storage, lambda name: self._photos.get(name).photo)
 
     def _preview(self, photo: object, face: int | str, settings: Settings, view: str) -> Reply:
         return previews.preview(self.artist, self._photos.get(photo), face, settings, view)

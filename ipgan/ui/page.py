@@ -7,11 +7,12 @@ from typing import Any
 import gradio as gr
 
 from .. import sheets
-from ..export.saved_settings import SHAPE, Document
+from ..export.saved_settings import SHAPE, UNIQUE, Document
 from ..io.formats import DPI
+from ..io.paper import AVATAR, MARGIN, ORIENTATIONS, PAGES
 from ..layouts import LAYOUTS
-from ..limits import MAX_BATCH, MAX_BYTES
-from ..settings import FEATURES, MAX_EDIT_LENGTH, RANGES, SEED_PATTERN
+from ..limits import MAX_BATCH, MAX_BYTES, MAX_PEOPLE
+from ..settings import BODIES, BUILDS, FEATURES, MAX_EDIT_LENGTH, RANGES, SEED_PATTERN, WORDS
 from . import previews
 from .live import FIRST_SEEDS, Live
 from .page_batches import PageBatches
@@ -34,6 +35,7 @@ def build(blocks: gr.Blocks, live: Live, batches: PageBatches) -> None:
             part("stage")
             part("tools")
         with gr.Column(elem_id="right"):
+            part("people")
             with gr.Column(elem_classes="card"):
                 controls.slider("alpha", "Exaggeration α")
                 controls.slider("noise", "Warp noise")
@@ -51,6 +53,14 @@ def _config(live: Live, batches: PageBatches) -> dict[str, Any]:
         "defaults": {name: defaults[name] for name in vars(live.defaults)},
         "export": _EXPORT,
         "shape": SHAPE,
+        "unique": UNIQUE,
+        "words": list(WORDS),
+        "bodies": BODIES,
+        "builds": BUILDS,
+        "pages": PAGES,
+        "avatar": AVATAR,
+        "orientations": ORIENTATIONS,
+        "margin": vars(MARGIN),
         "styles": live.artist.styles,
         "seeds": FIRST_SEEDS,
         "seedPattern": SEED_PATTERN,
@@ -75,12 +85,17 @@ def _config(live: Live, batches: PageBatches) -> dict[str, Any]:
         "maxBatch": MAX_BATCH,
         "maxBytes": MAX_BYTES,
         "maxEdit": MAX_EDIT_LENGTH,
+        "maxPeople": MAX_PEOPLE,
         "maxPreview": previews.MAX_SIZE,
         "tileSize": previews.TILE_SIZE,
     }
 
 
 def _folded(controls: Controls) -> None:
+    with fold("Body"):
+        part("bodies")
+    with fold("Words"):
+        part("words")
     with fold("Features", "features"):
         for name in FEATURES:
             controls.slider(name, name.capitalize())
@@ -93,6 +108,7 @@ def _folded(controls: Controls) -> None:
     with fold("Export"):
         layouts = [(layout.label, name) for name, layout in LAYOUTS.items()]
         controls.add("layout", gr.Radio(layouts, value=_EXPORT["layout"], label="What"))
+        part("paper")
         formats = [(label, name) for name, label in _FORMATS.items()]
         note = "An animation is a GIF unless you pick WebP; PDF is for a caricature or a group"
         controls.add(

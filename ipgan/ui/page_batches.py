@@ -34,7 +34,9 @@ class PageBatches:
 
     def start_batch(self, message: Any) -> Reply:
         request = PageRequest.read(
-            message, lambda name: read_bytes(self._storage.find(name), MAX_BYTES, "picture")
+            message,
+            self._storage,
+            lambda name: read_bytes(self._storage.find(name), MAX_BYTES, "picture"),
         )
         with understood():
             names = [str(name) for name in message["names"]]

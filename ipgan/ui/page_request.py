@@ -11,6 +11,8 @@ from ..errors import IpganError
 from ..export.saved_settings import Document
 from ..images import PhotoSource
 from ..layouts.output import Output
+from ..text.fonts import read_font
+from .storage import Storage
 
 
 @dataclass(frozen=True)
@@ -20,19 +22,28 @@ class PageRequest:
     document: Document
     output: Output
     view: str
+    group: tuple[object, ...]
+    """Like `photo`, for each person of the document's group."""
 
     @classmethod
-    def read(cls, message: Any, reference: Callable[[str], PhotoSource]) -> PageRequest:
+    def read(
+        cls, message: Any, storage: Storage, reference: Callable[[str], PhotoSource]
+    ) -> PageRequest:
         """Validate a message. `reference` opens the upload that sets the style."""
         with understood():
             entries = _with_seeds_as(int, message.get("document", {}))
             if message.get("reference"):
                 entries["style"] = reference(str(message["reference"]))
+            if message.get("font"):
+                entries["font"] = read_font(storage.find(message["font"]))
             document = Document.from_entries(entries)
             output = Output(
                 face="all" if message.get("everyone") else document.face, **document.export
             )
-            return cls(message.get("photo"), document, output, str(message.get("view")))
+            group = tuple(message.get("group", ()))
+            if group and len(group) != len(document.group):
+                raise ValueError("Each person needs a photo.")
+            return cls(message.get("photo"), document, output, str(message.get("view")), group)
 
 
 @contextmanager
@@ -62,6 +73,6 @@ def _with_seeds_as(kind: type, entries: dict[str, Any]) -> dict[str, Any]:
     entries = {**entries}
     if "noise_seed" in entries:
         entries["noise_seed"] = kind(entries["noise_seed"])
-    if "others" in entries:
-        entries["others"] = [_with_seeds_as(kind, other) for other in entries["others"]]
+    for people in entries.keys() & {"others", "group"}:
+        entries[people] = [_with_seeds_as(kind, person) for person in entries[people]]
     return entries

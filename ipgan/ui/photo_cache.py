@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -93,6 +94,7 @@ class PhotoCache:
         self._artist, self._storage = artist, storage
         self._examples = [CachedPhoto(artist, path) for path in EXAMPLES]
         self._recent: dict[Path, CachedPhoto] = {}
+        self._group: dict[tuple[Path | CachedPhoto, int], Portrait] = {}
         self._lock = threading.Lock()
         self._opening = threading.Lock()
 
@@ -108,8 +110,24 @@ class PhotoCache:
             cached = self._recent.get(path) or CachedPhoto(self._artist, path)
             return self._keep(path, cached)
 
+    def group(self, people: Sequence[tuple[object, int]]) -> list[Portrait]:
+        """One for each (source, face). The last group is kept, as its photos may not all fit."""
+        before, keys, found = self._group, [], {}
+        for source, face in people:
+            key = (
+                self._storage.find(source) if isinstance(source, str) else self.get(source),
+                face,
+            )
+            found[key] = before.get(key) or self.get(source).portrait(face)
+            keys.append(key)
+        with self._lock:
+            self._group = found
+        return [found[key] for key in keys]
+
     def forget_swept(self) -> None:
         with self._lock:
+            if any(isinstance(photo, Path) and not photo.exists() for photo, _ in self._group):
+                self._group = {}
             self._recent = {path: kept for path, kept in self._recent.items() if path.exists()}
 
     def _keep(self, path: Path, cached: CachedPhoto) -> CachedPhoto:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from PIL import Image
@@ -12,11 +14,17 @@ from ..caricature import Caricature
 from ..caricaturist import Caricaturist
 from ..errors import IpganError
 from ..export.saved_settings import Document
+from ..io.formats import DPI
+from ..io.paper import AVATAR
+from ..pages import Page, draw_page
+from ..portrait import Portrait
 from ..settings import Settings, quote
 from .photo_cache import CachedPhoto
 
 MAX_SIZE = 1280
 TILE_SIZE = 192
+_PAGE_LENGTH = 1.5
+"""A previewed page's longer side, in `size` settings."""
 
 
 def preview(
@@ -25,6 +33,21 @@ def preview(
     _check_size(settings)
     result = artist.draw(cached.portrait(face, aside=view == "tile"), settings)
     return {**_view(result, view), "warnings": result.portrait.warnings}
+
+
+def page(people: Sequence[tuple[Portrait, Settings]], paper: Page | None) -> dict[str, Any]:
+    """A group, or one person on a page: what the download holds, at about the `size` setting."""
+    portrait, settings = people[0]
+    _check_size(settings)
+    if paper and paper.name != AVATAR:
+        dpi = paper.dpi * _PAGE_LENGTH * settings.size / max(paper.sizes[0])
+        paper = dataclasses.replace(paper, dpi=round(max(dpi, DPI.low)))
+    image = data_url(draw_page(people, paper))
+    if len(people) == 1:
+        return {"image": image, "warnings": portrait.warnings}
+    poor = [str(place) for place, (each, _) in enumerate(people, 1) if each.warnings]
+    warning = f"Person {', '.join(poor)} may draw poorly; pick them and press Result to see why."
+    return {"image": image, "warnings": [warning] if poor else []}
 
 
 def whole_photo(cached: CachedPhoto, document: Document) -> dict[str, Any]:

@@ -7,7 +7,16 @@ from gradio.themes import LocalFont
 
 from .widgets import STATIC
 
-_SHEETS = ("page.css", "photo.css", "stage.css", "tiles.css", "batch.css", "api.css")
+_SHEETS = (
+    "page.css",
+    "photo.css",
+    "stage.css",
+    "tiles.css",
+    "fields.css",
+    "people.css",
+    "batch.css",
+    "api.css",
+)
 _COLOURS = {
     "body_background_fill": ("#f8f2e7", "#171418"),
     "body_text_color": ("#26201b", "#f5eee4"),

@@ -57,6 +57,7 @@ def test_a_dragged_point_follows_the_mouse_survives_and_is_undone(visit, artist,
     page = visit.page
     visit.button("Reshape").click()
     visit.unfold("Export")
+    page.evaluate("scrollTo(0, 0)")
     dot = visit.button(f"Point {JAW}")
     dot.hover()
     target = np.add(visit.centre(dot), (-8, 6))
@@ -206,7 +207,7 @@ def test_saved_words_and_page_are_drawn(visit, artist, photos, tmp_path, differe
     visit.upload(photos["hopper"])
     visit.unfold("Export")
     visit.load(tmp_path / "card.json")
-    expect(visit.page.locator("#tools .hint")).to_have_text("Caricature, 4x6, 60 dpi.")
+    expect(visit.page.locator("#tools .hint")).to_have_text("Caricature, 4 × 6 in, 60 dpi.")
     picture = Image.open(io.BytesIO(visit.download(visit.button("Download PNG"))[1]))
     expected = draw_page([(artist.prepare(photos["hopper"]), settings)], Page("4x6", dpi=60))
     assert difference(picture, expected) < 0.05

@@ -2,6 +2,7 @@
 
 import { BatchRun } from "./batch_run.js";
 import { config } from "./config.js";
+import { impersonal } from "./doc.js";
 import { actions, count, filePicker, make, named, save, toast } from "./dom.js";
 import { chosenOutput } from "./output.js";
 import { order, state, update } from "./state.js";
@@ -79,7 +80,7 @@ function showEntries(drawing, entries) {
 async function start() {
   const drawing = [...photos];
   // A batch takes the current look, but not the points dragged on one face.
-  const request = order({ edits: [], face: "subject", export: chosenOutput() });
+  const request = order({ ...impersonal(), face: "subject", export: chosenOutput() });
   const everyone = find("[type=checkbox]").checked;
   run = new BatchRun(drawing, { ...request, photo: null, everyone }, (words, entries) => {
     say(words);

@@ -30,8 +30,9 @@ export function filePicker(input, chosen) {
 export const named = (files) =>
   [...files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
 
-export const isTextField = (element) => ["text", "number"].includes(element.type);
+export const isTextField = (element) => ["text", "textarea", "number"].includes(element.type);
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Downloads a Blob, or what is at a URL. */

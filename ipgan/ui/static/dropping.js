@@ -2,7 +2,8 @@
 
 import { addToBatch } from "./batch.js";
 import { isTextField, named, toast } from "./dom.js";
-import { isSettingsFile, openPhoto, openReference, openSettings } from "./opening.js";
+import { isSettingsFile, openGroupPhotos, openPhoto, openReference, openSettings } from "./opening.js";
+import { state } from "./state.js";
 
 const VEIL_MS = 400;
 const zoneOf = (event) => event.target.closest?.("[data-drop]");
@@ -73,8 +74,10 @@ export async function receive(given, zone = null) {
       const loose = !each.path.includes("/");
       (loose && (await isSettingsFile(each.file)) ? settings : pictures).push(each);
     }
-    const one = pictures.length === 1 && !pictures[0].path.includes("/");
+    const loose = pictures.length > 0 && pictures.every(({ path }) => !path.includes("/"));
+    const one = loose && pictures.length === 1;
     if (one && zone === "style") await openReference(pictures[0].file);
+    else if (loose && zone !== "batch" && state.inGroup) await openGroupPhotos(pictures.map(({ file }) => file));
     else if (one && zone !== "batch") await openPhoto(pictures[0].file);
     else if (pictures.length || !settings.length) addToBatch(pictures);
     if (settings.length) await openSettings(settings[0].file);

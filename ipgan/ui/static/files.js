@@ -8,7 +8,8 @@ const uploads = new Map();
 const LOST = new Upload(null);
 const example = (id) => config.examples.findIndex((each) => each.id === id);
 
-export const isAtHand = (id) => example(id) >= 0 || uploads.has(id);
+export const isExample = (id) => example(id) >= 0;
+export const isAtHand = (id) => isExample(id) || uploads.has(id);
 
 export const uploadOf = (id) => uploads.get(id) ?? LOST;
 

@@ -1,6 +1,7 @@
 // A control that does nothing to the picture in view says so, and fades.
 
-import { takesDpi, takesSize } from "./output.js";
+import { config } from "./config.js";
+import { paperFor, takesDpi, takesSize } from "./output.js";
 import { state, watch } from "./state.js";
 
 const REASONS = {
@@ -9,10 +10,15 @@ const REASONS = {
   variations: ({ alpha }) => alpha === 0 && "The takes are all alike while α is 0.",
   styles: ({ strength }) => strength === 0 && "No style shows while the paint strength is 0.",
   backdrops: () => state.view === "scene" && "The whole photo keeps its own backdrop.",
-  size: (_, { layout }) =>
-    state.view === "scene" || layout === "scene"
-      ? "The whole photo keeps its own size."
-      : !takesSize(layout) && "Stickers have the size that chat apps take.",
+  bodies: () => state.view === "scene" && "In the whole photo, people keep their own bodies.",
+  words: () => state.view === "scene" && "The whole photo takes no words.",
+  paper: (_, { layout }) => !config.layouts[layout].paged && "A page is for a caricature or a group.",
+  size(_, { layout }) {
+    if (state.view === "scene" || layout === "scene") return "The whole photo keeps its own size.";
+    const { page = config.avatar } = paperFor(layout);
+    if (page !== config.avatar) return "The page and its DPI set the size.";
+    return !takesSize(layout) && "Stickers have the size that chat apps take.";
+  },
   dpi: (_, { layout }) => !takesDpi(layout) && "An animation or a sticker pack has no print size.",
 };
 

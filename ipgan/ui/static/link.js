@@ -68,7 +68,7 @@ export class Upload {
   async #send() {
     const file = typeof this.#file === "function" ? await this.#file() : this.#file;
     if (!file) {
-      throw new FileProblem("The picture is no longer here; choose it again, and your work is back.");
+      throw new FileProblem("A file is no longer here; choose it again, and your work is back.");
     }
     this.#file = file;
     if (file.size > config.maxBytes) {

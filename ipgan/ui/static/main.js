@@ -2,17 +2,22 @@
 
 import { api } from "./api.js";
 import { batch } from "./batch.js";
+import { bodies } from "./bodies.js";
 import { config } from "./config.js";
 import { toast } from "./dom.js";
+import { openGroup } from "./grouping.js";
 import { markIdleControls } from "./idle.js";
 import { connect } from "./link.js";
+import { paper } from "./paper.js";
+import { people } from "./people.js";
 import { photo } from "./photo.js";
 import { backdrops, styles, variations } from "./pickers.js";
 import { saving } from "./saving.js";
 import { stage } from "./stage.js";
-import { adjust, begin, commit, ready, state } from "./state.js";
+import { adjust, begin, chooseOutput, ready, state } from "./state.js";
 import { tools } from "./tools.js";
 import { scrollPastSliders } from "./touch.js";
+import { words } from "./words.js";
 
 const SKIP = { __type__: "update" }; // What `gr.skip()` returns.
 
@@ -30,9 +35,10 @@ export const parts = {
     scrollPastSliders();
   },
   ...Object.fromEntries(
-    Object.entries({ photo, stage, tools, styles, variations, backdrops, saving, batch, api }).map(
-      ([name, part]) => [name, whenReady(part)],
-    ),
+    Object.entries({
+      ...{ photo, stage, tools, people, styles, bodies, words, variations, backdrops },
+      ...{ paper, saving, batch, api },
+    }).map(([name, part]) => [name, whenReady(part)]),
   ),
 };
 
@@ -42,8 +48,10 @@ export async function entered(name, value) {
   if (value === onShow[name]) return;
   onShow[name] = value;
   const options = { typed: true, gesture: typeof value === "string" ? null : name };
-  if (name in config.export) {
-    commit({ ...state.doc, output: { ...state.doc.output, [name]: value } }, options);
+  if (name === "layout" && value === "group") {
+    await openGroup();
+  } else if (name in config.export) {
+    chooseOutput({ [name]: value }, options);
   } else if (typeof value === "number") {
     // A number that is still being typed, such as the 1 of 1024, may fall short of its range.
     const { low, high, step } = config.ranges[name];

@@ -28,7 +28,10 @@ export function photo(element) {
   actions(element, {
     choose: filePicker(element.querySelector("input[type=file]"), (files) => receive(named(files))),
     camera: webcam(element.querySelector("dialog"), openPhoto),
-    everyone: (button) => download(button, chosenOutput(), true),
+    everyone(button) {
+      const { layout } = state.doc.output;
+      return download(button, chosenOutput(layout === "group" ? "portrait" : layout), true);
+    },
   });
   dropAndPaste(element.querySelector(".dropping"));
 

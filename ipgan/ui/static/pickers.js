@@ -2,7 +2,7 @@
 
 import { config } from "./config.js";
 import { withFace } from "./doc.js";
-import { actions, filePicker, working } from "./dom.js";
+import { actions, filePicker, title, working } from "./dom.js";
 import { openReference } from "./opening.js";
 import { seedBox } from "./seeds.js";
 import { adjust, chooseFace, state, watch } from "./state.js";
@@ -12,7 +12,7 @@ const BACKDROPS = { style: "Painted", original: "Original", transparent: "Clear"
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 /** A tile that applies `changes`, drawn over `base` or else over the current settings. */
-const choice = (label, changes, base = {}) => ({
+export const choice = (label, changes, base = {}) => ({
   label,
   pressed: Object.entries(changes).every(([name, value]) => isSame(state.settings[name], value)),
   click: () => adjust(changes),
@@ -33,8 +33,8 @@ export function styles(element) {
     if (state.settings.style.picture) reference = state.settings.style;
     const own = reference ? tile("Your own", reference) : { label: "Your own", pressed: false };
     if (!reference || own.pressed) own.click = pick;
-    const title = (name) => name[0].toUpperCase() + name.slice(1).replace(/^opart$/, "op art");
-    return [...config.styles.map((name) => tile(title(name), name)), own];
+    const label = (name) => title(name.replace(/^popart$/, "pop art"));
+    return [...config.styles.map((name) => tile(label(name), name)), own];
   });
   named.lastChild.title = "Take the style from a picture of yours";
   named.lastChild.dataset.drop = "style";
@@ -93,6 +93,8 @@ export function backdrops(element) {
   tiles(element.querySelector(".tiles"), () => {
     if (state.settings.backdrop.startsWith("#")) colour.value = state.settings.backdrop;
     const all = { ...BACKDROPS, [colour.value]: "Colour" };
-    return Object.entries(all).map(([backdrop, label]) => choice(label, { backdrop }));
+    // The photo's own backdrop comes with its own shoulders.
+    const body = (backdrop) => backdrop === "original" && { body: config.defaults.body };
+    return Object.entries(all).map(([backdrop, label]) => choice(label, { backdrop, ...body(backdrop) }));
   });
 }

@@ -5,7 +5,7 @@ import { actions, filePicker, save, working } from "./dom.js";
 import { address, call } from "./link.js";
 import { openSettings } from "./opening.js";
 import { chosenOutput } from "./output.js";
-import { groupOrder, order, state, watch } from "./state.js";
+import { groupOrder, order, photoOrder, state, watch } from "./state.js";
 
 const CM_PER_INCH = 2.54;
 /** The layouts that are as wide as the size setting. */
@@ -19,13 +19,15 @@ function fetchAndSave(button, name, request) {
 }
 
 export function download(button, output, everyone = false) {
-  return fetchAndSave(button, "download", { ...groupOrder({ export: output }), everyone });
+  const ask = output.layout === "group" && state.doc.group.length ? groupOrder : photoOrder;
+  return fetchAndSave(button, "download", { ...ask({ export: output }), everyone });
 }
 
 export function saving(element) {
   const loadButton = element.querySelector("[data-do=load]");
   actions(element, {
     export: (button) => download(button, chosenOutput()),
+    stickers: (button) => download(button, chosenOutput("stickers")),
     save(button) {
       const request = order({ ...toEntries(state.doc), export: chosenOutput() });
       // Settings can be saved even while their photo is lost.
@@ -36,7 +38,7 @@ export function saving(element) {
     ),
   });
   watch(() => {
-    const { layout, dpi, page } = state.doc.output;
+    const { layout, dpi, page } = chosenOutput();
     const inches = state.settings.size / dpi;
     element.querySelector(".hint").textContent =
       dpi > 0 && !page && SQUARE.includes(layout)

@@ -1,6 +1,6 @@
 // What outlives a reload. It is all in sessionStorage, which the browser drops with the tab.
 
-const VISIT = "ipgan-visit-1";
+const VISIT = "ipgan-visit-2";
 const COPY = "ipgan-file-";
 /** Browsers allow about five million characters, and a copy takes four for three bytes. */
 const MAX_COPY_BYTES = 3_600_000;

@@ -5,7 +5,8 @@ import { config } from "./config.js";
 import { pause } from "./dom.js";
 import { handles } from "./handles.js";
 import { call, RETRY_MS } from "./link.js";
-import { groupOrder, order, state, subject, update, watch } from "./state.js";
+import { previewedPaper } from "./output.js";
+import { groupOrder, order, photoOrder, state, subject, update, watch } from "./state.js";
 
 export function stage(element) {
   const root = element.querySelector(".stage");
@@ -13,12 +14,16 @@ export function stage(element) {
     (selector) => root.querySelector(selector),
   );
   const showHandles = handles(root.querySelector(".handles"));
+  picture.addEventListener("load", () =>
+    picture.classList.toggle("oblong", picture.naturalWidth !== picture.naturalHeight),
+  );
   wipe.addEventListener("input", () => root.style.setProperty("--wipe", `${wipe.value}%`));
 
-  const wanted = (size = config.defaults.size) => ({
-    ...(state.view === "scene" ? groupOrder : order)({ size }),
-    view: state.view,
-  });
+  function wanted(size = config.defaults.size) {
+    const ask = state.inGroup ? groupOrder : state.view === "scene" ? photoOrder : order;
+    return { ...ask({ size, export: previewedPaper() }), view: state.view };
+  }
+  const whose = () => (state.inGroup ? "group" : subject(wanted()));
   const key = () => JSON.stringify(wanted());
   let drawn, sharpened, sitter;
   let loop = null;
@@ -65,9 +70,9 @@ export function stage(element) {
 
   watch(() => {
     root.querySelector(".opening").hidden = !state.opening;
-    if (sitter !== subject(wanted())) {
+    if (sitter !== whose()) {
       // Another face: hide the old one, and stop waiting for its replies.
-      sitter = subject(wanted());
+      sitter = whose();
       root.dataset.state = "new";
       problem.textContent = "";
       drawn = loop = null;

@@ -1,7 +1,7 @@
 // The one owner of a visit's state. It lives in the tab, so the server can forget it at no cost.
 
 import { config } from "./config.js";
-import { adjusted, blank, settingsOf, toEntries, withFace } from "./doc.js";
+import { adjusted, blank, settingsOf, toEntries, withFace, withOutput } from "./doc.js";
 import { paths, restore, source, uploadOf } from "./files.js";
 import { History } from "./history.js";
 import { readVisit, writeVisit } from "./session.js";
@@ -29,7 +29,11 @@ export const state = {
   },
   /** Thumbnails of the photo's faces, once they are found. */
   get faces() {
-    return facesByPhoto.get(this.person.photo) ?? null;
+    return facesOf(this.person.photo);
+  },
+  /** Whether the picture is of the group, and not of `person` alone. */
+  get inGroup() {
+    return this.view === "portrait" && this.doc.output.layout === "group" && this.doc.group.length > 0;
   },
   get canUndo() {
     return history.past.length > 0;
@@ -52,8 +56,14 @@ export function begin(given, refresh) {
   started();
 }
 
-/** The ids of the files that the picture in view is drawn from. */
-export const filesInUse = () => [state.person.photo, state.settings.style.picture];
+/** The ids of the files that are still needed once another photo is in view. */
+export function lastingFiles() {
+  const { style, font } = state.settings;
+  return [style.picture, font?.file, ...state.doc.group.map(({ photo }) => photo)];
+}
+
+export const filesInUse = () => [state.person.photo, ...lastingFiles()];
+export const facesOf = (photo) => facesByPhoto.get(photo) ?? null;
 
 function keep() {
   const { view, batchLength } = state;
@@ -99,6 +109,8 @@ export function adjust(changes, options) {
   commit(adjusted(state.doc, changes, state.view === "scene"), options);
 }
 
+export const chooseOutput = (changes, options) => commit(withOutput(state.doc, changes), options);
+
 export function chooseFace(face) {
   if (state.view === "scene") state.view = "portrait";
   commit(withFace(state.doc, face));
@@ -106,18 +118,26 @@ export function chooseFace(face) {
 
 /** A request to draw `doc`, with some of its entries changed. */
 export function order(changes = {}, doc = state.doc) {
-  const { style, ...entries } = { ...toEntries(doc), others: [], export: {}, ...changes };
+  const alone = { others: [], group: [], export: {} };
+  const { style, font, ...entries } = { ...toEntries(doc), ...alone, ...changes };
   return {
     photo: source(entries.photo),
     reference: style.picture ? uploadOf(style.picture) : null,
+    font: font ? uploadOf(font.file) : null,
     document: style.picture ? entries : { ...entries, style },
   };
 }
 
 /** A request that draws every face of the photo, each with its own shape. */
-export function groupOrder(changes) {
+export function photoOrder(changes) {
   const others = toEntries(state.doc).others.filter(({ photo }) => photo === state.person.photo);
   return order({ ...changes, others });
+}
+
+/** A request that draws the group. It is the same whichever of them is in view. */
+export function groupOrder(changes) {
+  const { group } = toEntries(state.doc);
+  return { ...order({ ...group[0], group, ...changes }), group: group.map(({ photo }) => source(photo)) };
 }
 
 /** Tells requests apart by whose face they show. */

@@ -6,9 +6,11 @@ import { make } from "./dom.js";
 import { call } from "./link.js";
 import { order, subject, watch } from "./state.js";
 
-/** A thumbnail's request: the current picture or `doc`'s, with some settings changed. */
+const wordless = () => ({ font: null, ...Object.fromEntries(config.words.map((name) => [name, ""])) });
+
+/** A thumbnail's request: the current picture or `doc`'s, with some settings changed and no words. */
 export const thumbnail = (changes, doc) => ({
-  ...order({ ...changes, size: config.tileSize }, doc),
+  ...order({ ...changes, ...wordless(), size: config.tileSize }, doc),
   view: "tile",
 });
 

@@ -1,9 +1,10 @@
 // The bar under the picture: its view, undo and redo, and the quick download.
 
 import { actions } from "./dom.js";
+import { openGroup } from "./grouping.js";
 import { describe, formatName, viewedOutput } from "./output.js";
 import { download } from "./saving.js";
-import { adjust, state, travel, update, watch } from "./state.js";
+import { adjust, chooseOutput, state, travel, update, watch } from "./state.js";
 
 const HINTS = {
   compare: "Drag the line across the picture.",
@@ -19,11 +20,17 @@ function shortcut(event) {
   return key === "y" && event.ctrlKey ? "redo" : null;
 }
 
+function chooseView(view) {
+  if (view === "group") return openGroup();
+  if (view === "portrait" && state.doc.output.layout === "group") chooseOutput({ layout: view });
+  update({ view });
+}
+
 export function tools(element) {
   const views = element.querySelectorAll("[data-view]");
   const [undoButton, redoButton, resetButton, downloadButton] = element.querySelectorAll("[data-do]");
   for (const button of views) {
-    button.addEventListener("click", () => update({ view: button.dataset.view }));
+    button.addEventListener("click", () => chooseView(button.dataset.view));
   }
   actions(element, {
     undo: () => travel("undo"),
@@ -38,7 +45,8 @@ export function tools(element) {
     travel(shortcut(event));
   });
   watch(() => {
-    for (const button of views) button.ariaPressed = String(button.dataset.view === state.view);
+    const view = state.inGroup ? "group" : state.view;
+    for (const button of views) button.ariaPressed = String(button.dataset.view === view);
     undoButton.disabled = !state.canUndo;
     redoButton.disabled = !state.canRedo;
     resetButton.hidden = state.view !== "reshape";
