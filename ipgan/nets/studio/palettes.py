@@ -13,6 +13,8 @@ from .subject import Subject
 
 INKED_HAIR = 0.3
 """A brush pen fills in hair that is darker than this."""
+_DARKEST_SKIN = 0.34
+"""In one colour, skin is at most this dark, or it would merge with the hair and the lines."""
 _USUAL_CHROMA = 0.55
 """Above this value of the `chroma` dial, a style's colours are stronger than life."""
 
@@ -22,7 +24,7 @@ def paper_level(skin: Colour) -> float:
 
     It is lower for dark skin, which is then toned but not inked over.
     """
-    return 0.56 * luma(skin) + 0.425
+    return min(0.56 * luma(skin) + 0.425, max(luma(skin), 0.1) / (1 - _DARKEST_SKIN))
 
 
 def restyled(subject: Subject, dials: dict[str, float]) -> Subject:
