@@ -13,7 +13,7 @@ from .subject import Subject
 
 INKED_HAIR = 0.3
 """A brush pen fills in hair that is darker than this."""
-_DARKEST_SKIN = 0.34
+_DARKEST_SKIN = 0.26
 """In one colour, skin is at most this dark, or it would merge with the hair and the lines."""
 _USUAL_CHROMA = 0.55
 """Above this value of the `chroma` dial, a style's colours are stronger than life."""
