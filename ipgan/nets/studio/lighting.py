@@ -67,14 +67,13 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
         kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)
         colour = added.addcmul_(colour, kept).clamp_max_(1)
     if flat.any():
-        for name, part in (("skin", "face"), ("hair", "hair")):
-            share = doubled(_guide(guides, part))
-            plain = layers.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))
-            colour = colour.lerp(2 * plain[..., None, None] - 1, ramp(share, 0.1, 0.6).mul_(flat))
-        # The photo's own shadows would cut into blotches. These follow the face's edge.
+        plain = layers.new_tensor(np.array([one.palette.hair for one in subjects]))[..., None, None]
+        colour = colour.lerp(2 * plain - 1, ramp(doubled(_guide(guides, "hair")), 0.1, 0.6) * flat)
+        # One shadow follows the face's edge, and the sitter's own join it.
         shapes = (0.08 - 2.2 * _facing(blur(face, 3), side) - 0.06 * facing) * face
         shapes = shapes + (0.05 - 0.4 * hair_facing - 0.5 * guide["hair_form"]).relu() * hair
-        shade = torch.lerp(shade, _enlarged(shapes), flat)
+        own = shade * doubled(_guide(guides, "face"))
+        shade = torch.lerp(shade, _enlarged(shapes).maximum(own), flat)
     if not dial["engrave"].any():
         return torch.cat([colour, lines, shade], 1)
     relief = _enlarged(13 * dome**2 + 5 * blur(head, 5) + 16 * blur(form * face, 1.6))

@@ -47,7 +47,7 @@ from .palettes import restyled
 from .parts import ATTRIBUTES, VIEW
 from .reader import FACE, FRAME, MATTE, SIZE, Reader, doubled, guessed_parts, halved
 from .retouch import NO_LINE, retouched
-from .styles import DIALS, Dials, by_name, personal, seed_code, span, with_extras
+from .styles import DIALS, Dials, by_name, for_painter, personal, seed_code, span, with_extras
 from .textures import textures_of
 
 if TYPE_CHECKING:
@@ -184,11 +184,8 @@ class Studio(Model):
         )
 
     def decode(self, content: Content, codes: Tensor) -> Tensor:
-        # One-colour styles are painted in full colour, and printed in one with all their marks.
-        coloured = codes.clone()
-        coloured[:, span("mono")] = 0
         with _narrow():
-            colour, fields = self.painter(content, coloured)
+            colour, fields = self.painter(content, for_painter(codes))
         dial, guides = Dials(codes), content["guides"]
         subjects = list(map(restyled, content["subjects"], map(by_name, codes)))
         layers = lit(retouched(colour, fields, guides, subjects, dial), guides, subjects, dial)

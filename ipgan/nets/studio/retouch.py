@@ -22,6 +22,8 @@ from .subject import Subject
 NO_LINE = -2.0
 """The line field, far from any line."""
 _BLUSH = (0.012, -0.085, -0.055)
+_FLATTENING = 0.3
+"""The share of a face's modelling that the flattest style drops. Much of the likeness is in it."""
 _DEEPEST, _BRIGHTEST, _HAIR_RELIEF = 0.5, 0.2, 0.4
 """The most log brightness that the photo may take from or add to the skin, and to the hair."""
 
@@ -40,7 +42,7 @@ def retouched(
     rates, blush = (colour.new_tensor(each).view(3, 1, 1) for each in (SHADOW_RATES, _BLUSH))
     colour = colour.mul(0.5).add_(0.5).clamp_(0, 1)
     logs = grey(colour)[:, None].add_(BLACK).log_()
-    modelling = 1 - 0.9 * dial["flat"] ** 2
+    modelling = 1 - _FLATTENING * dial["flat"] ** 2
 
     # All that is smooth is worked out at the guides' size.
     form = guide["form"] * (1.0 + 0.6 * dial["gloss"])

@@ -17,6 +17,7 @@ from .subject import Subject
 
 PAINT = ("smooth", "flat", "gloss", "chroma", "wash", "brush", "weight", "detail", "blacks", "mono")
 """The dials that condition the decoder."""
+_MOST_PAINTED = {"smooth": 0.6, "flat": 0.3, "blacks": 0.0, "mono": 0.0}
 MARKS = (
     "ink",
     "tint",
@@ -127,6 +128,14 @@ def with_extras(codes: Tensor, varied: bool = False) -> Tensor:
     """Stored `codes` [B, len(DIALS)] as whole ones."""
     codes = F.pad(codes, (0, len(EXTRAS)))
     codes[:, span("varied")], codes[:, span("contrast")] = varied, 0.5
+    return codes
+
+
+def for_painter(codes: Tensor) -> Tensor:
+    """`codes` that keep the face's colour and modelling, which later steps simplify."""
+    codes = codes.clone()
+    for name, most in _MOST_PAINTED.items():
+        codes[:, span(name)].clamp_max_(most)
     return codes
 
 

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from ....vector.canvas import Colour
 from ..colour import to_lab, to_rgb
+from ..filters import ramp
 from .light import typical
 from .regions import Regions
 from .view import View
@@ -24,11 +25,13 @@ def find_clothes(
         cloth = regions.seen["hat"] ** 4 * (view.y > 0.4)
     if float(cloth.sum()) < 25:
         return _PLAIN_CLOTHES, _PLAIN_CLOTHES, None
-    clothes = _commonest(photo, cloth)
     if not jacket:
+        clothes = _commonest(photo, cloth)
         return clothes, clothes, None
     neck = regions.seen["neck"] + 1e-6 * (view.x.abs() < 0.1)
     off_middle = (view.x - (neck * view.x).sum() / neck.sum()).abs()
+    # The shirt fills the middle, and is often brighter than the jacket.
+    clothes = _commonest(photo, cloth * ramp(off_middle, 0.3, 0.6).clamp_min(0.01))
     front = (cloth + regions.seen["neck"]) * (view.y > view.points[152].imag + 0.1) + 1e-9
     shirt = cleaned(typical(photo, front * (off_middle < 0.3) + 1e-9, 0.85, 0.98))
     if _is_skin_like(shirt):
