@@ -114,17 +114,16 @@ def test_a_reference_picture_passes_on_its_style(artist, portrait, difference, s
 
 
 @pytest.mark.parametrize("style", ["comic", "oil", "watercolor"])
-@pytest.mark.parametrize("brightness", [1, 0.5])
-def test_skin_keeps_its_tone(artist, style, brightness):
-    photo = ImageEnhance.Brightness(Image.open(bundled.EXAMPLES[0])).enhance(brightness)
-    photo.paste("white", (110, 20, 150, 200))  # so that the photo is not merely underexposed
+@pytest.mark.parametrize("name", ["astronaut", "headwrap", "curls"])
+def test_skin_keeps_its_tone(artist, style, name):
+    photo = next(path for path in bundled.EXAMPLES if path.stem == name)
     portrait, tones = artist.prepare(photo), []
     for strength in (0, 1):
         result = artist.draw(portrait, style=style, strength=strength)
-        cheeks = [
-            result.handles[[eye, corner]].mean(0)
-            for eye, corner in zip(EYES, MOUTH_CORNERS, strict=True)
-        ]
+        # A grid over both cheeks and the nose, as one place may hold a highlight.
+        eyes, corners = result.handles[list(EYES)], result.handles[list(MOUTH_CORNERS)]
+        rows = np.linspace(eyes, corners, 7)[2:6]
+        cheeks = np.concatenate([a + np.linspace(-0.2, 1.2, 9)[:, None] * (b - a) for a, b in rows])
         colours = torch.tensor(np.stack([pixel(result, cheek) for cheek in cheeks])) / 255
         tones.append(to_lab(colours.permute(0, 3, 1, 2))[:, 0].mean())
     assert abs(tones[1] - tones[0]) < 6

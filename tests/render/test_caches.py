@@ -1,8 +1,10 @@
 """A portrait does again the work whose inputs have changed, and no other."""
 
 from dataclasses import fields, replace
+from pathlib import Path
 from unittest.mock import Mock
 
+import matplotlib
 import pytest
 import torch
 
@@ -11,7 +13,7 @@ from ipgan.geometry import fold_guard
 from ipgan.portrait import Memo
 from ipgan.settings import FEATURES
 
-START = Settings(noise=0.5, strength=0.5)
+START = Settings(noise=0.5, strength=0.5, caption="Hi")
 CHANGES = {
     "alpha": 1.5,
     "noise": 1,
@@ -22,6 +24,8 @@ CHANGES = {
     "backdrop": "original",
     "edits": [(4, 0, 0.1)],
     **dict.fromkeys(FEATURES, 1),
+    **dict.fromkeys(("caption", "name", "bubble"), "Hello"),
+    "font": Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSerif.ttf"),
 }
 OF_THE_BODY = {"body": "wave", "clothes": "teal", "build": "broad"}
 """These show only at full strength."""

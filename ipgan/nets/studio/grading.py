@@ -10,7 +10,7 @@ from ...vector.curves import Values
 from .colour import to_lab, to_rgb
 from .styles import LENT, lent_colour
 
-SKIN_SHIFT = 0.27
+SKIN_SHIFT = 0.24
 """The skin keeps its L*, and its a* and b* move by at most this share of its chroma."""
 _OWN_HUE = 0.3
 """The share of their own hue that other colours keep."""

@@ -24,6 +24,8 @@ _DEEPEST, _BRIGHTEST = 0.8, 0.1
 """The most log brightness that a style's light may take away, and add."""
 _WASH_LIFT, _FELT_LOSS = 0.022, 0.015
 """The share of a cheek's brightness that a wash's highlights will add, and a marker take."""
+_OWN_SHADOWS = (0.15, 0.0)
+"""The shade at which a flat style keeps the sitter's modelling, and at which it keeps none."""
 _RIM_LIGHT = (0.75, 0.85, 1.0)
 
 
@@ -67,8 +69,12 @@ def lit(layers: Tensor, guides: Tensor, subjects: list[Subject], dial: Dials) ->
         kept, added = _enlarged(torch.cat([kept, added], 1)).chunk(2, 1)
         colour = added.addcmul_(colour, kept).clamp_max_(1)
     if flat.any():
-        plain = layers.new_tensor(np.array([one.palette.hair for one in subjects]))[..., None, None]
-        colour = colour.lerp(2 * plain - 1, ramp(doubled(_guide(guides, "hair")), 0.1, 0.6) * flat)
+        for name, part in (("skin", "face"), ("hair", "hair")):
+            share = ramp(doubled(_guide(guides, part)), 0.1, 0.6).mul_(flat)
+            if part == "face":
+                share *= ramp(shade, *_OWN_SHADOWS)
+            plain = layers.new_tensor(np.array([getattr(one.palette, name) for one in subjects]))
+            colour = colour.lerp(2 * plain[..., None, None] - 1, share)
         # One shadow follows the face's edge, and the sitter's own join it.
         shapes = (0.08 - 2.2 * _facing(blur(face, 3), side) - 0.06 * facing) * face
         shapes = shapes + (0.05 - 0.4 * hair_facing - 0.5 * guide["hair_form"]).relu() * hair

@@ -40,7 +40,8 @@ def depths(_network, _inputs):
 def stand_in(tmp_path, monkeypatch):
     folder = tmp_path / "hub" / "checkpoints"
     folder.mkdir(parents=True)
-    files = {"3DFAN-4": FAN(4).state_dict(), "depth": {"state_dict": ResNetDepth().state_dict()}}
+    files = dict.fromkeys(("2DFAN-4", "3DFAN-4"), FAN(4).state_dict())
+    files["depth"] = {"state_dict": ResNetDepth().state_dict()}
     for name, state in files.items():
         torch.save(state, folder / face_alignment.api.models_urls[name].rpartition("/")[2])
     monkeypatch.setenv("TORCH_HOME", str(tmp_path))

@@ -20,13 +20,13 @@ from .marks import LOWER_LID, UPPER_LID
 from .regions import Regions
 from .view import View, grey
 
-_SKIN_L, _SKIN_A, _SKIN_B = (30, 45, 60, 72, 85), (14, 17, 16.5, 14.5, 11), (16, 23, 25, 22, 16)
+_SKIN_L, _SKIN_A, _SKIN_B = (30, 45, 60, 72, 85), (14, 17, 16, 14, 11), (16, 23, 24, 20.5, 16)
 """The usual a* and b* of skin at each L*."""
-_SKIN_RANGE = 3.0
+_SKIN_RANGE = 2.4
 """How far a person's own a* and b* may lie from that."""
 _DARKEST, _LIGHTEST = 35.0, 82.0
 """Beyond these, features cannot be told from the skin."""
-_FACE_OVER_CHEEK = 0.96
+_FACE_OVER_CHEEK = 0.92
 """A face as a whole is this much darker than its cheeks."""
 _MOST_DIMNESS = 0.62
 _MIDDLE_TONE, _TONE_SPREAD = 62.0, 1.5
@@ -96,7 +96,7 @@ def _in_good_light(seen: float, raised: float, tone: float, whites: float) -> fl
     trust = np.interp(whites, _WHITES, (0.85, 0.1))
     # Dark eyes in dark skin look like poor light, so such skin is hardly lightened on that ground.
     if tone > own:
-        trust *= np.interp(tone, _DARK_TONES, (0.15, 1))
+        trust *= np.interp(tone, _DARK_TONES, (0.2, 1))
     return float(own + (tone - own) * trust)
 
 
