@@ -29,15 +29,16 @@ def sheet(name: str, pictures: Iterable[Image.Image], columns: int, size: int) -
 def main(portraits: Path) -> None:
     artist = Caricaturist.load()
     draw, styles = artist.draw, artist.styles
-    first, second = map(artist.prepare, bundled.EXAMPLES[:2])
-    rows = (first, ("watercolor", "oil", "pencil")), (second, ("comic", "ink", "engraving"))
+    examples = {path.stem: path for path in bundled.EXAMPLES}
+    first, second = (artist.prepare(examples[name]) for name in ("astronaut", "beard"))
+    rows = (first, ("watercolor", "oil", "pencil")), (second, ("comic", "ink", "airbrush"))
     pairs = [[p.thumbnail(512), *(draw(p, style=s).image for s in names)] for p, names in rows]
     sheet("hero", (picture for row in pairs for picture in row), 4, 400)
     sheet("alpha", (draw(second, alpha=a).image for a in (0, 0.5, 1, 1.5, 2, 3)), 6, 280)
     sheet("noise", (draw(first, noise=1, noise_seed=n).image for n in range(6)), 6, 280)
     sheet("seeds", (draw(first, style=seed).image for seed in range(12)), 6, 280)
 
-    photo = Image.open(bundled.EXAMPLES[0])
+    photo = Image.open(examples["astronaut"])
     hard = [
         ImageEnhance.Brightness(photo).enhance(0.2),
         ImageEnhance.Brightness(photo).enhance(1.5),
@@ -56,11 +57,11 @@ def main(portraits: Path) -> None:
     cast = zip(BODIES, _SITTERS, cycle(("watercolor", "comic", "marker", "airbrush", "oil")))
     sheet("bodies", (draw(people[n], body=b, style=s).image for b, n, s in cast), 6, 340)
     failures = [
-        draw(people[0], style="comic"),
-        draw(people[48], style="comic"),
-        draw(photo.crop((150, 75, 300, 200)), style="comic"),
-        draw(photo.reduce(5), style="comic"),
-        draw(first, style="comic", alpha=3),
+        draw(examples["hopper"]),
+        draw(examples["scarf"]),
+        draw(hard[0]),
+        draw(photo.crop((150, 75, 300, 200))),
+        draw(first, alpha=3),
     ]
     sheet("failures", (result.image for result in failures), 5, 300)
 
