@@ -13,7 +13,7 @@ from ipgan.geometry import fold_guard
 from ipgan.portrait import Memo
 from ipgan.settings import FEATURES
 
-START = Settings(noise=0.5, strength=0.5, caption="Hi")
+START = Settings(noise=0.5, strength=0.5)
 CHANGES = {
     "alpha": 1.5,
     "noise": 1,
@@ -39,6 +39,7 @@ def fresh(portrait):
 @pytest.mark.parametrize("name", CHANGES)
 def test_no_setting_draws_a_stale_picture(artist, portrait, name):
     start = replace(START, strength=1) if name in OF_THE_BODY else START
+    start = replace(start, caption="Hi" if name == "font" else "")
     used, changed = fresh(portrait), start.updated({name: CHANGES[name]})
     before, after = (artist.draw(used, each).image.tobytes() for each in (start, changed))
     assert before != after == artist.draw(fresh(portrait), changed).image.tobytes()
