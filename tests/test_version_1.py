@@ -105,7 +105,7 @@ def test_a_papers_weights_draw_as_they_did(
     artist = Caricaturist.load(released / weights, "cpu")
     result = artist.draw(bundled.EXAMPLES[0], size=64, style=style)
     for name, expected in np.load(released / f"expected/{preset}.npz").items():
-        np.testing.assert_allclose(getattr(result, name), expected, atol=2e-3)
+        np.testing.assert_allclose(getattr(result, name), expected, atol=2e-4)
     assert difference(result.image, Image.open(released / f"expected/{preset}.png")) < 1
 
 
@@ -127,7 +127,7 @@ def test_studio_weights_load_whole_answer_as_they_did_and_draw(released, monkeyp
         )
     expected = np.load(released / "expected/studio.npz")
     for (values,), name in zip(warp, ("points", "displacements"), strict=True):
-        np.testing.assert_allclose(values, expected[name], atol=2e-3)
+        np.testing.assert_allclose(values, expected[name], atol=2e-4)
 
     pictures = [artist.draw(photo, size=64, style=style).image for style in ("comic", "pencil")]
     assert difference(*pictures) > 6
