@@ -9,7 +9,6 @@ from ipgan.geometry.rigid import frontal
 
 JAW = list(range(17))
 BROWS = list(range(17, 22)), list(range(22, 27))
-NOSE = list(range(27, 36))
 EYES = list(range(36, 42)), list(range(42, 48))
 LIPS = list(range(48, 60))
 MOUTH = list(range(60, 68))
